@@ -1,0 +1,121 @@
+"""The run config. docs/config.md is generated from these descriptions."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from chartfleet.contracts.base import Frozen, parse
+
+
+class Group(Frozen):
+    model_config = ConfigDict(use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class Model(Group):
+    name: str | None = Field(None, min_length=1, max_length=200, pattern=r"^[\w./:@+-]+$")
+    """Overrides CHARTFLEET_MODEL and the model that the prompt names."""
+    temperature: float | None = Field(None, ge=0, le=2)
+    """Sent only when set here or in the prompt."""
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    """Sent only when set."""
+    max_output_tokens: int = Field(8192, ge=16, le=200_000)
+    """For one call, reasoning included."""
+    discounted: bool = False
+    """Use the provider's slower, cheaper tier where it has one."""
+
+
+class Timeouts(Group):
+    setup_s: float = Field(120, gt=0, le=3600)
+    """For reading uploads and building the search index."""
+    item_s: float = Field(240, gt=0, le=3600)
+    """For one item's model work. Waiting for the limiter is not charged to it."""
+    call_s: float = Field(90, gt=0, le=3600)
+    """For one whole reply. A slower call is dropped and tried again."""
+
+
+class Loop(Group):
+    max_steps: int = Field(32, ge=1, le=200)
+    """A lookup costs two steps and the answer one."""
+    require_chart_read: bool = True
+    """An answer given without reading the chart is refused and asked again once."""
+    shorten_overlong: bool = True
+    """Text over a field's max_chars is asked again once."""
+    preload_tokens: int = Field(12_000, ge=0, le=1_000_000)
+    """A chart of at most this size is put in the prompt that all fields share. 0 turns it off."""
+    prompt_cache_buckets: int = Field(1, ge=1, le=64)
+    """Spreads an agent's calls over this many prompt cache keys."""
+    prompt_cache_seed: str | int | None = None
+    """Mixed into the prompt cache key, which is otherwise the prompt's name."""
+
+
+class Tools(Group):
+    search_chart: bool = True
+    """Offer the field agent search."""
+    list_form_fields: bool = True
+    """Let the field agent see the form's other fields."""
+
+
+class Forms(Group):
+    exclusive_groups: bool = True
+    """Ask an exclusive checkbox group as one choice rather than box by box."""
+
+
+class Audit(Group):
+    sub_claim_fan_out: bool = False
+    """One gatherer per criterion and a judge, in place of one agent."""
+    self_critique: bool = True
+    """A second call checks each verdict."""
+
+
+class Gates(Group):
+    verify_citations: bool = True
+    """Each quote must be found in what the model was shown."""
+    quote_similarity: float = Field(0.9, ge=0.5, le=1)
+    """How close a quote must be. At 1, only a normalized exact match counts."""
+    require_citation: bool = True
+    """An answer left with no quote does not ship."""
+    max_citations: int = Field(5, ge=1, le=50)
+    """Quotes kept for one answer."""
+    evidence_chars: int = Field(4_000_000, ge=1, le=50_000_000)
+    """How much of what the model was shown is checked. It does not bound the prompt."""
+    enforce_confidence: bool = True
+    """Apply min_confidence."""
+    min_confidence: float = Field(0.5, ge=0, le=1)
+    """An answer below it does not ship."""
+    value_support: bool = True
+    """A number or date must appear in a surviving quote, unless the field is derived."""
+    grounding: bool = True
+    """A definite verdict needs a document to have been read."""
+    verification: bool = True
+    """A verdict must be upheld by the critique, backed on every criterion and dated in its window."""
+
+
+class Privacy(Group):
+    anonymize: bool = False
+    """Replace the patient's identifiers with tokens in all that goes to a provider."""
+
+
+class RunConfig(Group):
+    concurrency: int = Field(64, ge=1, le=1000)
+    """Items of one job at work at once."""
+    model: Model = Model()
+    timeouts: Timeouts = Timeouts()
+    loop: Loop = Loop()
+    tools: Tools = Tools()
+    forms: Forms = Forms()
+    audit: Audit = Audit()
+    gates: Gates = Gates()
+    privacy: Privacy = Privacy()
+
+    def override(self, changes: Mapping[str, Any] | None) -> "RunConfig":
+        """This config with deep, partial changes. Unknown keys raise BadInput."""
+        return parse(RunConfig, merge(self.model_dump(), changes or {}), "config")
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        merged[key] = merge(base[key], value) if both else value
+    return merged

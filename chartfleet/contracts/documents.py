@@ -1,0 +1,114 @@
+"""Files as callers give them, and the documents read from them."""
+
+import datetime as dt
+from bisect import bisect_right
+from functools import cached_property
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from chartfleet.contracts.base import Frozen, digest
+
+DateOrder = Literal["mdy", "dmy"]
+
+
+class Signature(Frozen):
+    signer: str | None = None
+    credential: str | None = None
+    date: dt.date | None = None
+    source: str = "caller"
+    """Where the signature was found, such as `legalAuthenticator` or `text`."""
+
+
+class Document(Frozen):
+    """One immutable version of a document's text."""
+
+    text: str = Field(repr=False)
+    external_id: str | None = None
+    title: str = Field("Untitled", repr=False)
+    kind: str = "note"
+    date: dt.date | None = None
+    """The date of service."""
+    signatures: tuple[Signature, ...] | None = Field(None, repr=False)
+    """None is unknown; an empty tuple is known to be unsigned."""
+    source_id: str | None = None
+    """The document's id in the file that it came from."""
+    page_starts: tuple[int, ...] = ()
+    """The offset in `text` at which each page begins. Empty where the format has no pages."""
+    ocr_pages: tuple[int, ...] = ()
+    structured: bool = False
+    """Rendered from coded EMR data rather than written by a person."""
+
+    @field_validator("text", "title", "kind")
+    @classmethod
+    def _storable(cls, value: str) -> str:
+        # PostgreSQL refuses NUL and lone surrogates. Both swaps keep every offset.
+        return value.replace("\0", " ").encode(errors="replace").decode()
+
+    @cached_property
+    def identity(self) -> str:
+        """What versions of one document share."""
+        return identity_of(self.external_id or self.source_id or digest(self.text))
+
+    @cached_property
+    def id(self) -> str:
+        """The id of this version. It depends on content alone, so it is the same wherever it is read."""
+        signatures = self.signatures and [signature.model_dump() for signature in self.signatures]
+        return "d" + digest(self.identity, self.text, self.title, self.kind, self.date, signatures)[:12]
+
+    def page_at(self, offset: int) -> int:
+        return max(1, bisect_right(self.page_starts, offset))
+
+
+def identity_of(external_or_source_id: str) -> str:
+    return digest(external_or_source_id)[:32]
+
+
+class ChartFile(Frozen):
+    """A file's bytes, with whatever the caller supplies or corrects about its documents."""
+
+    name: str = Field(repr=False)
+    content: bytes = Field(repr=False)
+    external_id: str | None = None
+    title: str | None = Field(None, repr=False)
+    kind: str | None = None
+    date: dt.date | None = None
+    signatures: tuple[Signature, ...] | None = Field(None, repr=False)
+
+
+class ReadOptions(Frozen):
+    date_order: DateOrder | None = "mdy"
+    """How to read 03/04/2026. With None, an ambiguous date is left out and reported."""
+    encoding: str | None = None
+    """The encoding of text files, where detection gets it wrong."""
+
+
+class Skipped(Frozen):
+    """A file, attachment or page that could not be read."""
+
+    path: str
+    """The file's name, followed by `#` and a locator where only a part of it is meant."""
+    reason: str
+
+
+class Demographics(Frozen):
+    """Who a chart is about, as far as its files say."""
+
+    names: tuple[str, ...] = Field((), repr=False)
+    birth_date: dt.date | None = Field(None, repr=False)
+    sex: str | None = None
+    identifiers: tuple[str, ...] = Field((), repr=False)
+    contacts: tuple[str, ...] = Field((), repr=False)
+    """Street addresses, phone numbers and e-mail addresses."""
+
+
+class PatientChart(Frozen):
+    """All that a set of files holds about one patient."""
+
+    source_id: str | None = None
+    """The patient's id in the files, where they give one."""
+    patient: Demographics = Demographics()
+    documents: tuple[Document, ...] = ()
+    retracted: tuple[str, ...] = ()
+    """Source ids of documents that the files name as replaced or entered in error."""
+    skipped: tuple[Skipped, ...] = ()

@@ -1,0 +1,51 @@
+"""Audit questions, chat turns, and the facts about a case that a job pins."""
+
+import datetime as dt
+from typing import Literal
+
+from pydantic import Field
+
+from chartfleet.contracts.base import Frozen
+
+MAX_QUESTIONS = 2_000
+MAX_QUESTION_CHARS = 8_000
+
+
+class Window(Frozen):
+    """Days around a named date, both ends inclusive."""
+
+    anchor: str = Field(min_length=1, max_length=100)
+    days_before: int = Field(0, ge=0, le=36_500)
+    days_after: int = Field(0, ge=0, le=36_500)
+
+
+class Question(Frozen):
+    id: str = Field(min_length=1, max_length=255)
+    question: str = Field(min_length=1, max_length=MAX_QUESTION_CHARS, repr=False)
+    window: Window | None = None
+
+
+class QuestionSet(Frozen):
+    id: str = Field("questions", min_length=1, max_length=255)
+    title: str | None = None
+    questions: tuple[Question, ...] = Field(min_length=1, max_length=MAX_QUESTIONS)
+
+
+class Turn(Frozen):
+    role: Literal["user", "assistant"]
+    text: str = Field(max_length=4 * MAX_QUESTION_CHARS, repr=False)
+
+
+class Chat(Frozen):
+    """One clinician's question, with the turns before it."""
+
+    question: str = Field(min_length=1, max_length=MAX_QUESTION_CHARS, repr=False)
+    history: tuple[Turn, ...] = Field((), max_length=200)
+
+
+class CaseFacts(Frozen):
+    as_of: dt.date
+    dates: dict[str, dt.date] = Field({}, max_length=100)
+    """Named anchors, such as start_of_care."""
+    chart_complete: bool = False
+    """The caller's word that no document is still to come."""

@@ -1,0 +1,120 @@
+"""What a job returns."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from chartfleet.contracts.audit import Findings
+from chartfleet.contracts.base import Frozen
+from chartfleet.contracts.documents import Skipped
+from chartfleet.contracts.evidence import Citation
+from chartfleet.contracts.flags import Flag
+from chartfleet.contracts.usage import Usage
+
+Scalar = bool | int | float | str
+Value = Scalar | list[Scalar] | None
+"""A date is an ISO string. Multi-choice fields, checkbox groups and repeating fields hold lists."""
+
+
+class JobKind(StrEnum):
+    FORM = "form"
+    AUDIT = "audit"
+    CHAT = "chat"
+
+
+class JobStatus(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PAUSED = "paused"
+    DONE = "done"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    PROVISIONAL = "provisional"
+    CANCELLED = "cancelled"
+    ERROR = "error"
+    ANSWERED = "answered"
+    NO_ANSWER = "no_answer"
+    SKIPPED = "skipped"
+    PASS = "pass"
+    FAIL = "fail"
+    NEEDS_REVIEW = "needs_review"
+    NOT_APPLICABLE = "not_applicable"
+    ABSTAINED = "abstained"
+
+
+class Reviewed(Frozen):
+    """The override that decides an item, and what the run itself had said."""
+
+    reviewer: str
+    reason: str = Field(repr=False)
+    at: dt.datetime
+    machine_status: Status
+    machine_value: Value = Field(None, repr=False)
+
+
+class ItemResult(Frozen):
+    id: str
+    status: Status
+    value: Value = Field(None, repr=False)
+    confidence: float | None = None
+    proposed: Value = Field(None, repr=False)
+    """What the model said, where that did not ship."""
+    citations: list[Citation] = Field(default_factory=list)
+    flags: list[Flag] = Field(default_factory=list)
+    question: str = Field("", repr=False)
+    findings: Findings | None = None
+    """Audit questions only."""
+    message: str | None = Field(None, repr=False)
+    """Chat only: the reply to show, with the assistant's hedges."""
+    override: Reviewed | None = None
+
+
+class Versions(Frozen):
+    """What a job pinned."""
+
+    provider: str
+    model: str
+    prompts: dict[str, str]
+    """Each prompt's name and the hash of its content."""
+
+
+class JobSummary(Frozen):
+    job_id: str
+    kind: JobKind
+    status: JobStatus
+    reason: str | None = None
+    """Why the job is paused or failed."""
+    entity_id: str
+    patient_id: str = Field(repr=False)
+    episode_id: str
+    set_id: str
+    """The id of the form or question set."""
+    as_of: dt.date
+    created_at: dt.datetime
+    ended_at: dt.datetime | None = None
+
+
+class JobResult(JobSummary):
+    items: list[ItemResult]
+    usage: Usage
+    unread: list[Skipped] = Field(default_factory=list)
+    """Whatever in the chart could not be read."""
+    notices: list[str] = Field(default_factory=list)
+    versions: Versions | None = None
+    trace_url: str | None = None
+
+
+class Chunk(Frozen):
+    """A piece of a streamed chat turn. Text is provisional until the `answer` chunk closes the stream."""
+
+    type: Literal["token", "tool_start", "tool_end", "restart", "answer"]
+    """After `restart`, discard the text so far: a call or the whole turn is being tried again."""
+    text: str = Field("", repr=False)
+    tool: str | None = None
+    answer: ItemResult | None = None

@@ -1,0 +1,1 @@
+"""Readers for charts and forms, and exporters for results."""

@@ -1,0 +1,1 @@
+"""SQL, the one source of truth. Private: backends go through Client."""

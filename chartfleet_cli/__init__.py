@@ -1,0 +1,1 @@
+"""The chartfleet command: wiring and display only."""

@@ -1,0 +1,1 @@
+"""Pure, deterministic decisions about a draft."""

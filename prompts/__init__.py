@@ -1,0 +1,1 @@
+"""Committed prompt snapshots, and how a name resolves."""

@@ -1,0 +1,1 @@
+"""All model work. It knows neither Celery nor the store."""

@@ -1,0 +1,1 @@
+"""The four layers (runner, agent, prompt, tool) and the one tool loop."""

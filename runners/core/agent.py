@@ -1,0 +1,76 @@
+"""An agent: a prompt, its tools, and the answer tool that ends its loop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic
+
+from pydantic import ValidationError
+
+from runners.core import tracing
+from runners.core.context import Meter, RunContext
+from runners.core.loop import Conversation, faults, run_loop
+from runners.core.model import Fault, ProviderError, ToolCall, ToolSpec
+from runners.core.prompt import Prompt
+from runners.core.tool import A, Tool, schema_of
+
+MAX_MALFORMED_ANSWERS = 3
+
+
+@dataclass(frozen=True)
+class AnswerTool(Generic[A]):
+    """The answer is a tool because models given a response format say "not found" before they look."""
+
+    name: str
+    description: str
+    arguments: type[A]
+
+    @property
+    def spec(self) -> ToolSpec:
+        return ToolSpec(self.name, self.description, schema_of(self.arguments))
+
+
+@dataclass(frozen=True)
+class Agent(Generic[A]):
+    prompt: Prompt
+    answer_tool: AnswerTool[A]
+    tools: Sequence[Tool[Any]] = ()
+    system: str | None = None
+    """A verbatim system prompt, in place of the template's."""
+
+    def start(self, variables: Mapping[str, str], ctx: RunContext) -> Conversation:
+        """Render the opening request. No model is called."""
+        name = self.prompt.name
+        request = self.prompt.render(variables, ctx)
+        tools = [*self.tools, *(tool for extension in ctx.extensions for tool in extension.tools(name, ctx))]
+        system, *rest = request.messages
+        policies = filter(None, (extension.policy(name, ctx) for extension in ctx.extensions))
+        text = "\n\n".join([system.text, *policies]) if self.system is None else self.system
+        request = replace(
+            request,
+            messages=(replace(system, text=text), *rest),
+            tools=(*(tool.spec for tool in tools), self.answer_tool.spec),
+        )
+        return Conversation(name, request, tools, self.answer_tool.name, ctx.config.loop.max_steps)
+
+    def answer(self, talk: Conversation, ctx: RunContext, *, stream: bool = False) -> tuple[A, ToolCall]:
+        """Run the loop to a well-formed answer. Give the call to `talk.push_back` to ask again."""
+        ctx = replace(ctx, meter=Meter(ctx.meter))
+        with tracing.span(self.prompt.name, "agent", ctx) as span:
+            try:
+                answer, call = self._well_formed(talk, ctx, stream)
+            finally:
+                span.usage = ctx.meter.total
+            span.outputs = answer
+            return answer, call
+
+    def _well_formed(self, talk: Conversation, ctx: RunContext, stream: bool) -> tuple[A, ToolCall]:
+        for _ in range(MAX_MALFORMED_ANSWERS):
+            call = run_loop(talk, ctx, stream=stream)
+            if call is None:
+                talk.push_back(None, f"Only a tool call counts. Finish by calling {self.answer_tool.name}.")
+                continue
+            try:
+                return self.answer_tool.arguments.model_validate(call.arguments), call
+            except ValidationError as error:
+                talk.push_back(call, f"Error: {faults(error)}. Call {self.answer_tool.name} again.")
+        raise ProviderError(Fault.MALFORMED)

@@ -1,0 +1,33 @@
+"""The one seam through which hooks, plugins and sub-runs reach an agent's loop."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from runners.core.context import RunContext
+    from runners.core.model import ToolCall
+    from runners.core.tool import Tool
+
+
+class Extension:
+    """Override what you need. `agent` is the name of the agent's prompt."""
+
+    def tools(self, agent: str, ctx: RunContext) -> Sequence[Tool[Any]]:
+        return ()
+
+    def policy(self, agent: str, ctx: RunContext) -> str:
+        """Text added to the system prompt. It is never evidence."""
+        return ""
+
+    def before_tool(self, agent: str, call: ToolCall, ctx: RunContext) -> str | None:
+        """A reason to block the call, or None. Raising blocks it too."""
+        return None
+
+    def after_tool(self, agent: str, call: ToolCall, result: str, ctx: RunContext) -> str | None:
+        """A message to append to the result. It is never citable."""
+        return None
+
+    def on_token(self, agent: str, text: str, ctx: RunContext) -> None:
+        """A piece of a streamed reply."""

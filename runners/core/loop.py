@@ -1,0 +1,115 @@
+"""The one tool loop. It neither validates answers nor asks again: that is its callers' job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.results import Chunk
+from runners.core import tracing
+from runners.core.call import call_model
+from runners.core.chart import Shown
+from runners.core.context import RunContext
+from runners.core.errors import Interrupted, RunFailed
+from runners.core.markup import as_data
+from runners.core.model import Message, ModelRequest, ToolCall
+from runners.core.tool import Tool, ToolError
+
+MAX_CALLS_PER_STEP = 16
+
+
+@dataclass(repr=False)
+class Conversation:
+    """An agent's state, which its caller may add to and run again."""
+
+    agent: str
+    request: ModelRequest
+    tools: Sequence[Tool[Any]]
+    answer_tool: str
+    steps_left: int
+    shown: Shown = field(default_factory=Shown)
+
+    def add(self, *messages: Message) -> None:
+        self.request = replace(self.request, messages=self.request.messages + messages)
+
+    def push_back(self, call: ToolCall | None, text: str) -> None:
+        """Refuse the answer that ended the loop, saying why."""
+        self.add(Message("tool", text, call_id=call.id) if call else Message("user", text))
+
+
+def run_loop(talk: Conversation, ctx: RunContext, *, stream: bool = False) -> ToolCall | None:
+    """Run lookups until the model calls the answer tool, or replies with no call at all (None).
+
+    A model call is one step, and running the lookups that it asked for is another.
+    """
+
+    def on_token(text: str) -> None:
+        _emit(ctx, Chunk(type="token", text=text))
+        for extension in ctx.extensions:
+            extension.on_token(talk.agent, text, ctx)
+
+    while talk.steps_left > 0:
+        talk.steps_left -= 1
+        message = call_model(talk.request, ctx, on_token if stream else None).message
+        talk.add(message)
+        if not message.calls:
+            return None
+        answer = next((call for call in message.calls if call.name == talk.answer_tool), None)
+        if answer:
+            # Providers want a result for every call, and the model has not seen what these would return.
+            others = (call for call in message.calls if call is not answer)
+            talk.add(*(Message("tool", "Not run: an answer came with it.", call_id=c.id) for c in others))
+            return answer
+        if talk.steps_left < 2:
+            break
+        talk.steps_left -= 1
+        for place, call in enumerate(message.calls):
+            within = place < MAX_CALLS_PER_STEP
+            text = _use_tool(talk, call, ctx) if within else "Not run: too many calls at once."
+            if talk.steps_left < 3 and call is message.calls[-1]:
+                text += f"\n\nThat was your last lookup. Call {talk.answer_tool} now."
+            talk.add(Message("tool", text, call_id=call.id))
+    raise RunFailed(Reason.STEPS_EXHAUSTED, f"no answer within max_steps ({ctx.config.loop.max_steps})")
+
+
+def faults(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+
+
+def _use_tool(talk: Conversation, call: ToolCall, ctx: RunContext) -> str:
+    ctx.check()
+    tool = next((tool for tool in talk.tools if tool.name == call.name), None)
+    if tool is None:
+        return f"Error: there is no such tool. Use {', '.join(spec.name for spec in talk.request.tools)}."
+    if blocked := _blocked(talk.agent, call, ctx):
+        return f"Blocked: {as_data(blocked)}"
+    _emit(ctx, Chunk(type="tool_start", tool=tool.name))
+    try:
+        with tracing.span(tool.name, "tool", ctx, inputs=call.arguments) as span:
+            span.outputs = text = tool.call(tool.arguments.model_validate(call.arguments), ctx, talk.shown)
+    except ValidationError as error:
+        text = f"Error: {faults(error)}"
+    except ToolError as error:
+        text = f"Error: {as_data(str(error))}"
+    _emit(ctx, Chunk(type="tool_end", tool=tool.name))
+    notes = (extension.after_tool(talk.agent, call, text, ctx) for extension in ctx.extensions)
+    return "\n\n".join([text, *(f"Note (not part of the chart): {as_data(note)}" for note in notes if note)])
+
+
+def _blocked(agent: str, call: ToolCall, ctx: RunContext) -> str | None:
+    for extension in ctx.extensions:
+        try:
+            if (reason := extension.before_tool(agent, call, ctx)) is not None:
+                return reason or "by policy"
+        except Interrupted:
+            raise
+        except Exception:
+            return "a policy check failed"
+    return None
+
+
+def _emit(ctx: RunContext, chunk: Chunk) -> None:
+    if ctx.emit:
+        ctx.emit(chunk)

@@ -1,0 +1,47 @@
+"""A prompt: a named template and its model. Rendering one calls no model."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from chartfleet.contracts.prompts import PromptRevision
+from prompts.resolve import resolve
+from runners.core import tracing
+from runners.core.context import RunContext
+from runners.core.model import Message, ModelRequest
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    shared: int = 1
+    """How many leading messages are the same for every item of a job."""
+
+    def revision(self, ctx: RunContext) -> PromptRevision:
+        return ctx.prompts.get(self.name) or resolve(self.name)
+
+    def render(self, variables: Mapping[str, str], ctx: RunContext) -> ModelRequest:
+        """The request that this prompt opens, without tools."""
+        with tracing.span(self.name, "prompt", ctx, inputs=variables) as span:
+            revision, model = self.revision(ctx), ctx.config.model
+            messages = tuple(
+                Message(template.role, template.text.format_map(variables), ends_prefix=place == self.shared)
+                for place, template in enumerate(revision.messages, 1)
+            )
+            span.outputs = messages
+            return ModelRequest(
+                model=model.name or revision.model,
+                messages=messages,
+                temperature=revision.temperature if model.temperature is None else model.temperature,
+                reasoning_effort=model.reasoning_effort,
+                max_output_tokens=model.max_output_tokens,
+                cache_key=self.cache_key(zlib.crc32(messages[-1].text.encode()), ctx),
+                discounted=model.discounted,
+            )
+
+    def cache_key(self, spread: int, ctx: RunContext) -> str:
+        loop = ctx.config.loop
+        key = self.name if loop.prompt_cache_seed is None else f"{self.name}:{loop.prompt_cache_seed}"
+        # Providers cap the key at 64 characters.
+        key = key if len(key) <= 60 else f"{key[:51]}:{zlib.crc32(key.encode()):08x}"
+        return key if loop.prompt_cache_buckets == 1 else f"{key}:{spread % loop.prompt_cache_buckets}"

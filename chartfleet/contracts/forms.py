@@ -2,10 +2,20 @@
 
 import re
 from enum import StrEnum
+from graphlib import CycleError, TopologicalSorter
+from typing import Self
 
 from pydantic import Field as Attribute
+from pydantic import model_validator
 
 from chartfleet.contracts.base import Frozen
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.questions import MAX_QUESTION_CHARS
+
+MAX_FIELDS = 5_000
+MAX_OPTIONS = 1_000
+MAX_OPTION_CHARS = 1_000
+MAX_COMPARISONS = 200
 
 _ONLY_ONE = re.compile(
     r"[(\[]?\b(?:please\s+)?(?:check|select|choose|mark|tick|pick|circle)\s+(?:(?:only|just|exactly)\s+)?"
@@ -22,6 +32,10 @@ class FieldType(StrEnum):
     CHOICE = "choice"
     MULTI_CHOICE = "multi_choice"
     CHECKBOX_GROUP = "checkbox_group"
+
+    @property
+    def has_options(self) -> bool:
+        return self in (FieldType.CHOICE, FieldType.MULTI_CHOICE, FieldType.CHECKBOX_GROUP)
 
 
 class Operator(StrEnum):
@@ -50,9 +64,9 @@ class Condition(Frozen):
 
 class Field(Frozen):
     id: str = Attribute(min_length=1, max_length=255)
-    question: str = Attribute(min_length=1, repr=False)
+    question: str = Attribute(min_length=1, max_length=MAX_QUESTION_CHARS, repr=False)
     type: FieldType = FieldType.TEXT
-    options: tuple[str, ...] = ()
+    options: tuple[str, ...] = Attribute((), max_length=MAX_OPTIONS)
     max_chars: int | None = Attribute(None, gt=0)
     derived: bool = False
     """The value is worked out from the chart, so it need not appear in a quote."""
@@ -66,6 +80,33 @@ class Field(Frozen):
     """The field is skipped unless every condition holds."""
     unsupported: str | None = None
     """Why this field cannot be asked. It is skipped, and the rest of the form runs."""
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        if self.type.has_options and not self.options and not self.unsupported:
+            raise BadInput(f"a {self.type} field needs options", field="options")
+        if self.options and not self.type.has_options:
+            raise BadInput(f"a {self.type} field takes no options: make it a choice", field="options")
+        if self.repeats and self.type not in (FieldType.TEXT, FieldType.NUMBER, FieldType.DATE):
+            raise BadInput("only a text, number or date field repeats", field="repeats")
+        if self.exclusive and self.type not in (FieldType.CHECKBOX_GROUP, FieldType.CHOICE):
+            raise BadInput("only a checkbox_group can be exclusive", field="exclusive")
+        if sum(len(condition.any) for condition in self.when) > MAX_COMPARISONS:
+            raise BadInput(f"more than the limit of {MAX_COMPARISONS} comparisons", field="when")
+        seen = set()
+        for option in self.options:
+            key = option_key(option)
+            if not key or len(option) > MAX_OPTION_CHARS:
+                raise BadInput(f"an option takes 1 to {MAX_OPTION_CHARS:,} characters", field="options")
+            if key in seen:
+                raise BadInput(f"the option {option!r} is listed twice", field="options")
+            seen.add(key)
+        return self
+
+    @property
+    def depends_on(self) -> tuple[str, ...]:
+        """The ids of the fields that its conditions test."""
+        return tuple(dict.fromkeys(test.field for condition in self.when for test in condition.any))
 
     @property
     def one_box_only(self) -> bool:
@@ -85,4 +126,29 @@ class Field(Frozen):
 class Form(Frozen):
     id: str = Attribute("form", min_length=1, max_length=255)
     title: str | None = None
-    fields: tuple[Field, ...] = Attribute(min_length=1)
+    fields: tuple[Field, ...] = Attribute(min_length=1, max_length=MAX_FIELDS)
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        positions: dict[str, int] = {}
+        for position, field in enumerate(self.fields):
+            if (first := positions.setdefault(field.id, position)) != position:
+                fault = f"the id {field.id!r} is a duplicate: field {first + 1} has it too"
+                raise BadInput(fault, field=f"fields.{position}.id")
+        needs = {field.id: field.depends_on for field in self.fields if field.when}
+        for field_id, others in needs.items():
+            if unknown := [other for other in others if other not in positions]:
+                fault = f"the condition names an unknown field, {unknown[0]!r}"
+                raise BadInput(fault, field=f"fields.{positions[field_id]}.when")
+        try:
+            TopologicalSorter(needs).prepare()
+        except CycleError as error:
+            cycle = error.args[1]
+            fault = f"conditions form a cycle: {' -> '.join(cycle[:10])}"
+            raise BadInput(fault, field=f"fields.{positions[cycle[0]]}.when") from None
+        return self
+
+
+def option_key(label: str) -> str:
+    """Labels that differ only in case or spacing are one option, since no answer could tell them apart."""
+    return " ".join(label.split()).casefold()

@@ -1,0 +1,184 @@
+"""Chartfleet's own layout of forms and question sets, which every other format is turned into."""
+
+import datetime as dt
+import difflib
+import math
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.forms import Field, FieldType, Form, Operator, option_key
+from chartfleet.contracts.questions import Question, QuestionSet, Window
+
+M = TypeVar("M", bound=BaseModel)
+
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_ORDERED = (FieldType.NUMBER, FieldType.DATE)
+_KEYS = {*Form.model_fields, *Field.model_fields, *Question.model_fields, *Window.model_fields}
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def build_form(data: Mapping[str, Any], default_id: str) -> Form:
+    tree = _Tree(data, default_id, "form", "fields")
+    for entry in tree.entries:
+        if isinstance(entry.get("type"), str):
+            entry["type"] = re.sub(r"[\s-]+", "_", entry["type"].lower())
+        elif entry.get("options"):
+            entry.setdefault("type", FieldType.CHOICE)
+        if "when" in entry:
+            entry["when"] = [
+                test if isinstance(test, dict) and "any" in test else {"any": [test]}
+                for test in (entry["when"] if isinstance(entry["when"], list) else [entry["when"]])
+            ]
+    form = tree.validate(Form)
+    if not any(field.when for field in form.fields):
+        return form
+    targets = {field.id: field for field in form.fields}
+    for position, entry in enumerate(tree.entries):
+        for condition in entry.get("when", ()):
+            for test in condition["any"]:
+                try:
+                    operator = Operator(test.get("operator", Operator.EQUAL))
+                    test["value"] = comparable(test["value"], operator, targets[test["field"]])
+                except BadInput as error:
+                    raise tree.fault([("fields", position, "when")], [str(error)]) from None
+    return tree.validate(Form)
+
+
+def build_questions(data: Mapping[str, Any], default_id: str) -> QuestionSet:
+    tree = _Tree(data, default_id, "questions", "questions")
+    questions = tree.validate(QuestionSet)
+    positions: dict[str, int] = {}
+    for position, question in enumerate(questions.questions):
+        if (first := positions.setdefault(question.id, position)) != position:
+            fault = f"the id {question.id!r} is a duplicate: question {first + 1} has it too"
+            raise tree.fault([("questions", position, "id")], [fault])
+    return questions
+
+
+def comparable(written: str, operator: Operator, target: Field) -> bool | int | float | str:
+    """A condition's value in the type of the field that it tests. One that could never match is refused."""
+    ordering = operator not in (Operator.EXISTS, Operator.EQUAL, Operator.NOT_EQUAL)
+    if ordering and target.type not in _ORDERED:
+        raise BadInput(f"{operator} compares numbers and dates, but {target.id!r} is a {target.type} field")
+    with suppress(KeyError, ValueError):
+        if operator is Operator.EXISTS or target.type is FieldType.BOOLEAN:
+            return _BOOLEANS[written.lower()]
+        if target.type is FieldType.DATE:
+            return dt.date.fromisoformat(written).isoformat()
+        if target.type is FieldType.NUMBER:
+            if math.isfinite(number := float(written)):
+                return int(number) if number.is_integer() else number
+        else:
+            labels = {option_key(option): option for option in target.options}
+            closed = labels and not target.open
+            return labels[option_key(written)] if closed else labels.get(option_key(written), written)
+    wanted = {
+        FieldType.BOOLEAN: "true or false",
+        FieldType.NUMBER: "a number",
+        FieldType.DATE: "a date such as 2026-03-01",
+    }.get(FieldType.BOOLEAN if operator is Operator.EXISTS else target.type, "one of its options")
+    raise BadInput(f"the condition on {target.id!r} needs {wanted}, not {written!r}")
+
+
+class _Tree:
+    """A form or question set before validation. It knows how to name the entry that a fault is in."""
+
+    def __init__(self, data: Mapping[str, Any], default_id: str, root: str, key: str) -> None:
+        self.root, self.key = root, key
+        self.data = {"id": default_id[:255]} | _as_written(data)
+        if key == "fields" and "questions" in self.data and key not in self.data:
+            raise BadInput(
+                "this is a set of audit questions, not a form: a form lists `fields`; "
+                "give this one as questions (--questions)",
+                field="form.fields",
+            )
+        if key == "questions" and "fields" in self.data and key not in self.data:
+            raise BadInput(
+                "this is a form, not a set of audit questions: those are listed under `questions`; "
+                "give this one as a form (--form)",
+                field="questions.questions",
+            )
+        listed = self.data.get(key)
+        self.listed = listed if isinstance(listed, list) else []
+        self.entries = [entry for entry in self.listed if isinstance(entry, dict)]
+
+    def validate(self, model: type[M]) -> M:
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as error:
+            faults = error.errors()
+        # A list whose entries are all faulty is also reported as too short.
+        faults = [fault for fault in faults if fault["type"] != "too_short" or not fault["input"]]
+        raise self.fault([_path(fault) for fault in faults[:5]], [_words(fault) for fault in faults[:5]])
+
+    def fault(self, paths: list[tuple[str | int, ...]], faults: list[str]) -> BadInput:
+        message = "; ".join(f"{self._place(path)}: {text}" for path, text in zip(paths, faults, strict=True))
+        return BadInput(message, field=".".join([self.root, *map(str, paths[0])]))
+
+    def _place(self, path: tuple[str | int, ...]) -> str:
+        if len(path) < 2 or not isinstance(path[1], int):
+            return ".".join(map(str, path))
+        entry = self.listed[path[1]]
+        name = entry.get("id") if isinstance(entry, dict) else None
+        label = repr(name[:80]) if isinstance(name, str) else path[1] + 1
+        return f"{self.key.removesuffix('s')} {label}: {'.'.join(map(str, path[2:]))}".removesuffix(": ")
+
+
+def _as_written(node: Any) -> Any:
+    """Keys in lower case, scalars as trimmed text, and nothing for a key that was left empty."""
+    if isinstance(node, Mapping):
+        mapping = {re.sub(r"[\s-]+", "_", str(key).strip().lower()): value for key, value in node.items()}
+        if len(mapping) < len(node):
+            raise BadInput(f"a key is given twice, in different spellings, among {', '.join(map(str, node))}")
+        mapping = {key: _as_written(value) for key, value in mapping.items() if value is not None}
+        return {key: value for key, value in mapping.items() if value != ""}
+    if isinstance(node, list | tuple):
+        return [_as_written(child) for child in node]
+    if node is None:
+        return ""
+    return str(node).lower() if isinstance(node, bool) else _UNSTORABLE.sub(" ", str(node)).strip()
+
+
+def _path(fault: ErrorDetails) -> tuple[str | int, ...]:
+    inner = getattr(fault.get("ctx", {}).get("error"), "field", None)
+    below = [int(part) if part.isdigit() else part for part in inner.split(".")] if inner else []
+    return (*fault["loc"], *below)
+
+
+def _words(fault: ErrorDetails) -> str:
+    given, context = fault["input"], fault.get("ctx", {})
+    match fault["type"]:
+        case "missing":
+            return "missing"
+        case "extra_forbidden":
+            return "unknown key" + _nearest(str(fault["loc"][-1]), _KEYS)
+        case "enum":
+            return f"{str(given)[:80]!r} is not one of {context['expected']}"
+        case "too_short":
+            return "the list is empty"
+        case "too_long":
+            return f"more than the limit of {context['max_length']:,}"
+        case "string_too_long":
+            return f"longer than the limit of {context['max_length']:,} characters"
+        case "tuple_type":
+            return "must be a list"
+        case "model_type":
+            return "must be a mapping of keys to values"
+        case "string_type":
+            return "must be text: put it in quotes"
+        case "int_parsing":
+            return f"{given[:80]!r} is not a whole number"
+        case "bool_parsing":
+            return f"{given[:80]!r} is not true or false"
+    return fault["msg"].removeprefix("Value error, ").replace("Input should", "must")
+
+
+def _nearest(word: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(word[:80], sorted(set(known) - {word}), n=1, cutoff=0.7)
+    return f" (did you mean {close[0]}?)" if close else ""

@@ -1,0 +1,22 @@
+"""Bytes as text."""
+
+from chartfleet.contracts.errors import BadInput
+
+# Among all the world's code pages, a note with one accent in it is a coin toss.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """The text of a file, with no byte-order mark and with `\\n` ending its lines."""
+    from charset_normalizer import from_bytes
+
+    if encoding:
+        try:
+            text = content.decode(encoding)
+        except (LookupError, UnicodeError):
+            raise BadInput(f"not text in the encoding {encoding!r}") from None
+    elif (match := from_bytes(content, cp_isolation=_ENCODINGS).best()) is not None:
+        text = str(match)
+    else:
+        raise BadInput("not text in a known encoding; save it as UTF-8, or name its encoding")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,4 +1,4 @@
-"""Drafts of audit verdicts and chat answers, and the findings shown beside a verdict."""
+"""Plans, drafts of audit verdicts and chat answers, and the findings shown beside a verdict."""
 
 import datetime as dt
 from typing import Literal
@@ -6,14 +6,137 @@ from typing import Literal
 from pydantic import Field
 
 from chartfleet.contracts.base import Frozen
+from chartfleet.contracts.evidence import Quote
+
+Verdict = Literal["pass", "fail", "not_applicable", "needs_review"]
+Basis = Literal["quoted", "late", "absent"]
+"""What a fail rests on: words that show it, a date after the window, or a record that is not there."""
+Needs = Literal["one_instance", "latest", "every_instance"]
+Exclusion = Literal["not_read", "not_considered", "not_relevant", "outside_window"]
 
 
 class DateWindow(Frozen):
-    """A window resolved by code, both ends inclusive."""
+    """A window resolved by code, both ends inclusive. An end that is None is open."""
 
     start: dt.date | None = None
     end: dt.date | None = None
     anchor: str | None = None
+
+    def __contains__(self, day: dt.date) -> bool:
+        return (self.start or day) <= day <= (self.end or day)
+
+    def __str__(self) -> str:
+        return f"{self.start or 'any time'} to {self.end or 'any time'}"
+
+
+class Criterion(Frozen):
+    """One thing that must be true, with its dates already computed. Criteria are numbered from 1."""
+
+    text: str = Field(repr=False)
+    window: DateWindow | None = None
+    missing_anchor: str | None = Field(None, repr=False)
+    """The date that its window needed and the caller did not supply."""
+    max_gap_days: int | None = None
+    """It must recur at least this often."""
+    before: int | None = None
+    """The criterion whose event it must not come after."""
+    signed: bool = False
+    """It turns on a signature."""
+
+
+class Plan(Frozen):
+    criteria: tuple[Criterion, ...] = ()
+    needs: Needs = "one_instance"
+    documents: tuple[str, ...] = Field((), repr=False)
+    """The kinds of document that would answer the question."""
+
+    @property
+    def window(self) -> DateWindow | None:
+        """The window of the first criterion that has one."""
+        return next((criterion.window for criterion in self.criteria if criterion.window), None)
+
+    def admits(self, day: dt.date) -> bool:
+        """Whether evidence of this date could meet some criterion."""
+        return any(criterion.window is None or day in criterion.window for criterion in self.criteria)
+
+
+class Selection(Frozen):
+    """Which documents an agent may read. Any other that is not in `rejected` was never considered."""
+
+    selected: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    overflow: int = 0
+    """How many more were relevant than may be selected."""
+    chart_size: int = 0
+    unreadable: int = 0
+    """How many files, attachments or pages of the chart could not be read."""
+
+
+class Claim(Quote):
+    """A quote, and the criterion that it is offered for."""
+
+    criterion: int | None = None
+
+
+class Critique(Frozen):
+    upheld: bool
+    reason: str = Field("", repr=False)
+
+
+class QuestionDraft(Frozen):
+    """What both surfaces store. With nothing selected, no agent ran and only the plan is filled in."""
+
+    plan: Plan = Plan()
+    selection: Selection = Selection()
+    citations: tuple[Claim, ...] = ()
+    conflicting: tuple[Quote, ...] = ()
+    confidence: float | None = None
+    critique: Critique | None = None
+
+
+class AuditDraft(QuestionDraft):
+    kind: Literal["audit"] = "audit"
+    proposed: Verdict | None = None
+    basis: Basis = "quoted"
+    unmet: int | None = None
+    """The criterion that a fail is about."""
+    rationale: str = Field("", repr=False)
+    missing: tuple[str, ...] = Field((), repr=False)
+
+
+class ChatDraft(QuestionDraft):
+    kind: Literal["chat"] = "chat"
+    proposed: str | None = Field(None, repr=False)
+
+
+class Listed(Frozen):
+    """A document in a search record."""
+
+    document_id: str
+    title: str = Field(repr=False)
+    date: dt.date | None = None
+    why: Exclusion | None = None
+    """Why it was not read in full."""
+
+
+class SearchRecord(Frozen):
+    """What was looked for and where. Code writes it, never a model."""
+
+    required: tuple[str, ...] = Field(repr=False)
+    window: DateWindow | None = None
+    examined: tuple[Listed, ...] = ()
+    """The documents that were read in full."""
+    ruled_out: tuple[Listed, ...] = ()
+    """The first of the others, those most worth a look first."""
+    ruled_out_counts: dict[Exclusion, int] = {}
+    unreadable: int = 0
+
+
+class CriterionFinding(Criterion):
+    dates: tuple[dt.date, ...] = ()
+    """The dates of the checked quotes that were offered for it."""
+    quotes: int = 0
+    longest_gap_days: int | None = None
 
 
 class Findings(Frozen):
@@ -23,13 +146,5 @@ class Findings(Frozen):
     rationale: str = Field("", repr=False)
     missing: tuple[str, ...] = Field((), repr=False)
     """Documents that were required and not found, for staff to chase."""
-
-
-class AuditDraft(Frozen):
-    kind: Literal["audit"] = "audit"
-    proposed: str | None = None
-
-
-class ChatDraft(Frozen):
-    kind: Literal["chat"] = "chat"
-    proposed: str | None = Field(None, repr=False)
+    criteria: tuple[CriterionFinding, ...] = ()
+    search: SearchRecord | None = None

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     # Reading
     EMPTY_CHART = "empty_chart"
     CHART_NOT_READ = "chart_not_read"
+    PARTLY_READ = "partly_read"
     NO_RELEVANT_DOCUMENT = "no_relevant_document"
     NOT_IN_CHART = "not_in_chart"
     # Verdicts
@@ -36,6 +37,7 @@ class Reason(StrEnum):
     CRITERION_UNBACKED = "criterion_unbacked"
     OUTSIDE_WINDOW = "outside_window"
     UNDATED_EVIDENCE = "undated_evidence"
+    TIMING_NOT_SHOWN = "timing_not_shown"
     MISSING_ANCHOR = "missing_anchor"
     CONFLICTING_EVIDENCE = "conflicting_evidence"
     ABSENCE_UNPROVEN = "absence_unproven"

@@ -6,14 +6,17 @@ from typing import Any, Generic
 
 from pydantic import ValidationError
 
+from chartfleet.contracts.usage import Usage
 from runners.core import tracing
 from runners.core.context import Meter, RunContext
 from runners.core.loop import Conversation, faults, run_loop
-from runners.core.model import Fault, ProviderError, ToolCall, ToolSpec
+from runners.core.model import Fault, Message, ProviderError, ToolCall, ToolSpec
 from runners.core.prompt import Prompt
 from runners.core.tool import A, Tool, schema_of
 
 MAX_MALFORMED_ANSWERS = 3
+REPEATED_CHARS = 4_000
+"""A task this short is put again to a model that replied in prose."""
 
 
 @dataclass(frozen=True)
@@ -41,16 +44,20 @@ class Agent(Generic[A]):
         """Render the opening request. No model is called."""
         name = self.prompt.name
         request = self.prompt.render(variables, ctx)
-        tools = [*self.tools, *(tool for extension in ctx.extensions for tool in extension.tools(name, ctx))]
+        added = [tool for each in ctx.extensions for tool in each.tools(name, ctx)] if self.tools else []
+        tools = [*self.tools, *added]
         system, *rest = request.messages
-        policies = filter(None, (extension.policy(name, ctx) for extension in ctx.extensions))
-        text = "\n\n".join([system.text, *policies]) if self.system is None else self.system
+        if system.role != "system":
+            system, rest = Message("system"), [system, *rest]
+        parts = [system.text, *(each.policy(name, ctx) for each in ctx.extensions), _described(added)]
+        text = "\n\n".join(filter(None, parts)) if self.system is None else self.system
         request = replace(
             request,
-            messages=(replace(system, text=text), *rest),
+            messages=(replace(system, text=text), *rest) if text else tuple(rest),
             tools=(*(tool.spec for tool in tools), self.answer_tool.spec),
         )
-        return Conversation(name, request, tools, self.answer_tool.name, ctx.config.loop.max_steps)
+        task = rest[-1].text if rest else ""
+        return Conversation(name, request, tools, self.answer_tool.name, ctx.config.loop.max_steps, task=task)
 
     def answer(self, talk: Conversation, ctx: RunContext, *, stream: bool = False) -> tuple[A, ToolCall]:
         """Run the loop to a well-formed answer. Give the call to `talk.push_back` to ask again."""
@@ -67,10 +74,17 @@ class Agent(Generic[A]):
         for _ in range(MAX_MALFORMED_ANSWERS):
             call = run_loop(talk, ctx, stream=stream)
             if call is None:
-                talk.push_back(None, f"Only a tool call counts. Finish by calling {self.answer_tool.name}.")
+                nudge = f"Only a tool call counts. Finish by calling {self.answer_tool.name}."
+                talk.push_back(None, f"{nudge}\n\n{talk.task}" if len(talk.task) <= REPEATED_CHARS else nudge)
                 continue
             try:
                 return self.answer_tool.arguments.model_validate(call.arguments), call
             except ValidationError as error:
                 talk.push_back(call, f"Error: {faults(error)}. Call {self.answer_tool.name} again.")
-        raise ProviderError(Fault.MALFORMED)
+        # These replies were metered as they came.
+        raise ProviderError(Fault.MALFORMED, usage=Usage())
+
+
+def _described(tools: Sequence[Tool[Any]]) -> str:
+    lines = (f"- {tool.name}: {tool.description}" for tool in tools)
+    return "\n".join(["# Further tools", *lines]) if tools else ""

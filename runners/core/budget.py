@@ -16,10 +16,13 @@ class TimeBudget:
         self._waiters = 0
         self._waiting_since = 0.0
 
+    @property
+    def left(self) -> float:
+        return self._deadline - (self._waiting_since if self._waiters else time.monotonic())
+
     def remaining(self) -> float:
         """The seconds left. Raises once there are none."""
-        left = self._deadline - (self._waiting_since if self._waiters else time.monotonic())
-        if left <= 0:
+        if (left := self.left) <= 0:
             raise self.spent()
         return left
 

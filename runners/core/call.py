@@ -10,6 +10,7 @@ from chartfleet.contracts.results import Chunk
 from chartfleet.contracts.usage import Usage
 from runners.core import tracing
 from runners.core.context import RunContext
+from runners.core.errors import RunFailed
 from runners.core.model import Fault, ModelReply, ModelRequest, OnToken, ProviderError
 
 TRIES = {
@@ -26,46 +27,72 @@ MAX_BACKOFF_S = 8.0
 
 
 def call_model(request: ModelRequest, ctx: RunContext, on_token: OnToken | None = None) -> ModelReply:
+    """An item whose time goes on a failing provider raises that fault, which is how an outage is told."""
     failures: Counter[Fault] = Counter()
+    failing: ProviderError | None = None
+    left_at_first = ctx.budget.remaining()
     while True:
+        left = ctx.budget.left
         try:
-            return _attempt(request, ctx, on_token)
+            return call_once(request, ctx, on_token)
+        except RunFailed:
+            # Whichever took more of the time is to blame: the failures, or this last slow call.
+            if failing and left < left_at_first / 2:
+                raise failing from None
+            raise
         except ProviderError as error:
             failures[error.fault] += 1
             if failures[error.fault] >= TRIES.get(error.fault, 1):
                 raise
-            backoff_s = min(MAX_BACKOFF_S, FIRST_BACKOFF_S * 2 ** (failures.total() - 1))
-            # An item that ran out of time while the provider was failing reports the provider's fault.
-            if backoff_s >= ctx.budget.remaining():
-                raise
+            failing = None if error.fault is Fault.TOO_SLOW else error
+        ceiling_s = min(MAX_BACKOFF_S, FIRST_BACKOFF_S * 2 ** (failures.total() - 1))
+        backoff_s = random.uniform(ceiling_s / 2, ceiling_s)
+        if backoff_s >= ctx.budget.left:
+            raise failing or ctx.budget.spent()
         if on_token and ctx.emit:
             ctx.emit(Chunk(type="restart"))
-        time.sleep(random.uniform(backoff_s / 2, backoff_s))
+        time.sleep(backoff_s)
 
 
-def _attempt(request: ModelRequest, ctx: RunContext, on_token: OnToken | None) -> ModelReply:
+def call_once(request: ModelRequest, ctx: RunContext, on_token: OnToken | None = None) -> ModelReply:
+    """However an admitted call ends, it is metered and settled exactly once."""
     ctx.check()
     with ctx.budget.stopped():
         reserved = ctx.throttle.admit(request)
-    # An SDK's timeout is per read, so it never ends a dripping reply.
-    alarm = gevent.Timeout(min(ctx.budget.remaining(), ctx.config.timeouts.call_s))
-    outcome: ModelReply | ProviderError
-    with tracing.span(request.model, "llm", ctx, inputs=request) as span:
-        try:
-            with alarm:
-                outcome = ctx.provider.complete(request, on_token)
-        except ProviderError as error:
-            outcome = error
-        except gevent.Timeout as fired:
-            if fired is not alarm:
+    outcome: ModelReply | ProviderError = ProviderError(Fault.TOO_SLOW, usage=Usage())
+    try:
+        ctx.check()
+        with tracing.span(request.model, "llm", ctx, inputs=request) as span:
+            try:
+                outcome = reply = _complete(request, ctx, on_token)
+            except ProviderError as error:
+                outcome = error
                 raise
-            # The provider may bill a call that was abandoned, so its input is counted.
-            sent = Usage(calls=1, input_tokens=request.estimated_input_tokens)
-            outcome = ProviderError(Fault.TOO_SLOW, usage=sent)
+            except BaseException:
+                outcome = _abandoned(request)
+                raise
+            finally:
+                span.usage = outcome.usage
+            span.outputs = reply.message
+            return reply
+    finally:
         ctx.meter.add(outcome.usage)
-        span.usage = outcome.usage
         ctx.throttle.settle(request, reserved, outcome)
-        if isinstance(outcome, ProviderError):
-            raise outcome
-        span.outputs = outcome.message
-        return outcome
+
+
+def _complete(request: ModelRequest, ctx: RunContext, on_token: OnToken | None) -> ModelReply:
+    # An SDK's timeout is per read, so it never ends a dripping reply.
+    left, call_s = ctx.budget.left, ctx.config.timeouts.call_s
+    alarm = gevent.Timeout(max(0, min(left, call_s)))
+    try:
+        with alarm:
+            return ctx.provider.complete(request, on_token)
+    except gevent.Timeout as fired:
+        if fired is not alarm:
+            raise
+    raise ctx.budget.spent() if left <= call_s else _abandoned(request)
+
+
+def _abandoned(request: ModelRequest) -> ProviderError:
+    """The provider may bill a call that was dropped, so its input is counted."""
+    return ProviderError(Fault.TOO_SLOW, usage=Usage(calls=1, input_tokens=request.estimated_input_tokens))

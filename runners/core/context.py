@@ -16,19 +16,26 @@ from runners.core.errors import Interrupted
 from runners.core.extension import Extension
 from runners.core.model import ModelReply, ModelRequest, Provider, ProviderError
 
+MAX_RETRY_AFTER_S = 120
+
 
 class Throttle:
     """Stands around every model call. This one serves a runner on its own; the fleet brings its limiter."""
 
+    _not_before = 0.0
+
     def admit(self, request: ModelRequest) -> int:
         """Wait until the call may go, and return the tokens reserved. May raise Interrupted."""
-        if retry_after_s := getattr(self, "_retry_after_s", None):
-            time.sleep(retry_after_s)
+        while (wait_s := self._not_before - time.monotonic()) > 0:
+            if wait_s > MAX_RETRY_AFTER_S:
+                raise Interrupted(f"the provider asks for a wait of {wait_s:.0f} s")
+            time.sleep(wait_s)
         return 0
 
     def settle(self, request: ModelRequest, reserved: int, outcome: ModelReply | ProviderError) -> None:
-        """Record how an admitted call ended."""
-        self._retry_after_s = outcome.retry_after_s if isinstance(outcome, ProviderError) else None
+        """Record how an admitted call ended. One that was never sent has a usage of no calls."""
+        if isinstance(outcome, ProviderError) and outcome.retry_after_s:
+            self._not_before = max(self._not_before, time.monotonic() + outcome.retry_after_s)
 
 
 class Meter:

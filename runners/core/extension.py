@@ -15,6 +15,7 @@ class Extension:
     """Override what you need. `agent` is the name of the agent's prompt."""
 
     def tools(self, agent: str, ctx: RunContext) -> Sequence[Tool[Any]]:
+        """Further lookups. An agent that has none of its own, such as a judge, is given none."""
         return ()
 
     def policy(self, agent: str, ctx: RunContext) -> str:
@@ -28,6 +29,10 @@ class Extension:
     def after_tool(self, agent: str, call: ToolCall, result: str, ctx: RunContext) -> str | None:
         """A message to append to the result. It is never citable."""
         return None
+
+    def wants_tokens(self, agent: str) -> bool:
+        """Whether this agent's replies should be streamed, for `on_token`."""
+        return False
 
     def on_token(self, agent: str, text: str, ctx: RunContext) -> None:
         """A piece of a streamed reply."""

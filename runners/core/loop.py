@@ -15,9 +15,11 @@ from runners.core.context import RunContext
 from runners.core.errors import Interrupted, RunFailed
 from runners.core.markup import as_data
 from runners.core.model import Message, ModelRequest, ToolCall
-from runners.core.tool import Tool, ToolError
+from runners.core.tool import A, Tool, ToolError
 
 MAX_CALLS_PER_STEP = 16
+LOOKUP_AND_ANSWER = 3
+"""The steps that one more lookup and then the answer take."""
 
 
 @dataclass(repr=False)
@@ -30,6 +32,8 @@ class Conversation:
     answer_tool: str
     steps_left: int
     shown: Shown = field(default_factory=Shown)
+    task: str = ""
+    """The last message of the opening request."""
 
     def add(self, *messages: Message) -> None:
         self.request = replace(self.request, messages=self.request.messages + messages)
@@ -45,14 +49,18 @@ def run_loop(talk: Conversation, ctx: RunContext, *, stream: bool = False) -> To
     A model call is one step, and running the lookups that it asked for is another.
     """
 
+    listening = stream or any(extension.wants_tokens(talk.agent) for extension in ctx.extensions)
+    # A reply that is streamed for a hook alone stays out of the caller's stream.
+    calling = ctx if stream or not ctx.emit else replace(ctx, emit=None)
+
     def on_token(text: str) -> None:
-        _emit(ctx, Chunk(type="token", text=text))
+        _emit(calling, Chunk(type="token", text=text))
         for extension in ctx.extensions:
             extension.on_token(talk.agent, text, ctx)
 
     while talk.steps_left > 0:
         talk.steps_left -= 1
-        message = call_model(talk.request, ctx, on_token if stream else None).message
+        message = call_model(talk.request, calling, on_token if listening else None).message
         talk.add(message)
         if not message.calls:
             return None
@@ -68,7 +76,7 @@ def run_loop(talk: Conversation, ctx: RunContext, *, stream: bool = False) -> To
         for place, call in enumerate(message.calls):
             within = place < MAX_CALLS_PER_STEP
             text = _use_tool(talk, call, ctx) if within else "Not run: too many calls at once."
-            if talk.steps_left < 3 and call is message.calls[-1]:
+            if talk.steps_left < LOOKUP_AND_ANSWER and call is message.calls[-1]:
                 text += f"\n\nThat was your last lookup. Call {talk.answer_tool} now."
             talk.add(Message("tool", text, call_id=call.id))
     raise RunFailed(Reason.STEPS_EXHAUSTED, f"no answer within max_steps ({ctx.config.loop.max_steps})")
@@ -88,14 +96,19 @@ def _use_tool(talk: Conversation, call: ToolCall, ctx: RunContext) -> str:
     _emit(ctx, Chunk(type="tool_start", tool=tool.name))
     try:
         with tracing.span(tool.name, "tool", ctx, inputs=call.arguments) as span:
-            span.outputs = text = tool.call(tool.arguments.model_validate(call.arguments), ctx, talk.shown)
-    except ValidationError as error:
-        text = f"Error: {faults(error)}"
+            span.outputs = text = tool.call(_arguments(tool, call), ctx, talk.shown)
     except ToolError as error:
         text = f"Error: {as_data(str(error))}"
     _emit(ctx, Chunk(type="tool_end", tool=tool.name))
     notes = (extension.after_tool(talk.agent, call, text, ctx) for extension in ctx.extensions)
     return "\n\n".join([text, *(f"Note (not part of the chart): {as_data(note)}" for note in notes if note)])
+
+
+def _arguments(tool: Tool[A], call: ToolCall) -> A:
+    try:
+        return tool.arguments.model_validate(call.arguments)
+    except ValidationError as error:
+        raise ToolError(faults(error)) from None
 
 
 def _blocked(agent: str, call: ToolCall, ctx: RunContext) -> str | None:

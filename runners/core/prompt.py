@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from chartfleet.contracts.base import digest
 from chartfleet.contracts.prompts import PromptRevision
 from prompts.resolve import resolve
 from runners.core import tracing
@@ -16,6 +17,8 @@ class Prompt:
     name: str
     shared: int = 1
     """How many leading messages are the same for every item of a job."""
+    spread_by: str | None = None
+    """The variable that picks a cache bucket. By default the whole last message does."""
 
     def revision(self, ctx: RunContext) -> PromptRevision:
         return ctx.prompts.get(self.name) or resolve(self.name)
@@ -35,13 +38,16 @@ class Prompt:
                 temperature=revision.temperature if model.temperature is None else model.temperature,
                 reasoning_effort=model.reasoning_effort,
                 max_output_tokens=model.max_output_tokens,
-                cache_key=self.cache_key(zlib.crc32(messages[-1].text.encode()), ctx),
+                cache_key=self.cache_key(variables.get(self.spread_by or "", messages[-1].text), ctx),
                 discounted=model.discounted,
             )
 
-    def cache_key(self, spread: int, ctx: RunContext) -> str:
+    def cache_key(self, item: str, ctx: RunContext) -> str:
+        """The same item always gets the same bucket, so that its later calls find its earlier ones."""
         loop = ctx.config.loop
         key = self.name if loop.prompt_cache_seed is None else f"{self.name}:{loop.prompt_cache_seed}"
         # Providers cap the key at 64 characters.
         key = key if len(key) <= 60 else f"{key[:51]}:{zlib.crc32(key.encode()):08x}"
-        return key if loop.prompt_cache_buckets == 1 else f"{key}:{spread % loop.prompt_cache_buckets}"
+        if loop.prompt_cache_buckets == 1:
+            return key
+        return f"{key}:{int(digest(item), 16) % loop.prompt_cache_buckets}"

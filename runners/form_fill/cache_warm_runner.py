@@ -1,0 +1,55 @@
+"""Writes a job's shared prefix to the provider's cache, before its fields all miss it at once."""
+
+from dataclasses import replace
+
+from chartfleet.contracts.forms import Form
+from runners.core.call import call_once
+from runners.core.case import Assignment
+from runners.core.context import RunContext
+from runners.core.model import Fault, ModelRequest, ProviderError
+from runners.core.runner import Runner, concurrently
+from runners.form_fill.field_agent import field_agent
+from runners.form_fill.field_prompt import FIELD_PROMPT, Opening, asks, opening_of, variables
+
+MIN_CACHED_TOKENS = 1_024
+WARM_OUTPUT_TOKENS = 16
+_NO_FIELD = "There is nothing to fill in yet. Reply with the one word: ready"
+_PREFIX_WAS_READ = (Fault.CUT_OFF, Fault.MALFORMED, Fault.REFUSED)
+
+
+class CacheWarmRunner(Runner[Assignment[Form], None]):
+    """One try for each cache key. A failure costs only the discount, so callers carry on after it."""
+
+    name = "cache_warm"
+    prompts = (FIELD_PROMPT.name,)
+
+    def execute(self, inputs: Assignment[Form], ctx: RunContext) -> None:
+        request = _request(inputs, opening_of(inputs, ctx), ctx)
+
+        def warm(key: str) -> None:
+            try:
+                call_once(replace(request, cache_key=key), ctx)
+            except ProviderError as error:
+                if error.fault not in _PREFIX_WAS_READ:
+                    raise
+
+        concurrently(warm, sorted({FIELD_PROMPT.cache_key(ask, ctx) for ask in _asked(inputs.spec, ctx)}))
+
+
+def worth_warming(assignment: Assignment[Form], ctx: RunContext) -> bool:
+    if not ctx.provider.calls_tools or assignment.prior or len(_asked(assignment.spec, ctx)) < 2:
+        return False
+    opening = opening_of(assignment, ctx)
+    return (
+        bool(opening.spans) and _request(assignment, opening, ctx).estimated_input_tokens >= MIN_CACHED_TOKENS
+    )
+
+
+def _asked(form: Form, ctx: RunContext) -> list[str]:
+    askable = (field for field in form.fields if field.unsupported is None)
+    return [ask for field in askable for ask in asks(field, ctx.config).values()]
+
+
+def _request(assignment: Assignment[Form], opening: Opening, ctx: RunContext) -> ModelRequest:
+    talk = field_agent(assignment, ctx).start(variables(assignment, opening, _NO_FIELD, ctx.chart), ctx)
+    return replace(talk.request, max_output_tokens=WARM_OUTPUT_TOKENS)

@@ -1,0 +1,84 @@
+"""The field agent: one loop for one field, and the two cases in which it is asked again."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from chartfleet.contracts.drafts import Drafted, FieldDraft, Submission
+from chartfleet.contracts.flags import Flag, Reason
+from chartfleet.contracts.forms import Field, FieldType, Form
+from runners.core.agent import Agent
+from runners.core.budget import TimeBudget
+from runners.core.case import Assignment
+from runners.core.context import RunContext
+from runners.core.errors import Interrupted, RunFailed
+from runners.core.loop import LOOKUP_AND_ANSWER, Conversation
+from runners.core.model import ProviderError, ToolCall
+from runners.core.tool import Tool
+from runners.form_fill.field_prompt import FIELD_PROMPT, Opening, variables
+from runners.form_fill.submit_answer_tool import SUBMIT_ANSWER, Answer
+from runners.tools.browse_chart_tool import BrowseChart
+from runners.tools.list_form_fields_tool import ListFormFields
+from runners.tools.search_chart_tool import SearchChart
+
+UNREAD = Flag(reason=Reason.CHART_NOT_READ, detail="the model answered without reading the chart")
+_READ_FIRST = (
+    "Refused: you have not read the chart. Its list of documents is not their text. Read the documents "
+    "that could hold the answer, then call submit_answer again, even if the value is null."
+)
+_SHORTEN = (
+    "Too long: the value has {length} characters and the field holds {limit}. Call submit_answer again "
+    "with a shorter value of at most {limit} characters and its citations. Keep the facts that matter "
+    "most, with their negations, and add none."
+)
+
+
+def field_agent(assignment: Assignment[Form], ctx: RunContext) -> Agent[Answer]:
+    tools: list[Tool[Any]] = []
+    if not assignment.prior:
+        tools.append(BrowseChart())
+        if ctx.config.tools.search_chart:
+            tools.append(SearchChart())
+        if ctx.config.tools.list_form_fields:
+            tools.append(ListFormFields(assignment.spec, assignment.position))
+    return Agent(FIELD_PROMPT, SUBMIT_ANSWER, tools)
+
+
+def ask_field(assignment: Assignment[Form], opening: Opening, ask: str, ctx: RunContext) -> Drafted:
+    agent, loop = field_agent(assignment, ctx), ctx.config.loop
+    talk = agent.start(variables(assignment, opening, ask, ctx.chart), ctx)
+    talk.shown.add(*opening.spans)
+    answer, call = agent.answer(talk, ctx)
+    if loop.require_chart_read and not talk.shown and talk.steps_left >= LOOKUP_AND_ANSWER:
+        talk.push_back(call, _READ_FIRST)
+        answer, call = agent.answer(talk, ctx)
+
+    draft = FieldDraft(answer=answer.submission)
+    field = assignment.spec.fields[assignment.position]
+    length = _length(answer.submission, field)
+    if loop.require_chart_read and not talk.shown:
+        draft = draft.model_copy(update={"withheld": UNREAD})
+    elif loop.shorten_overlong and field.max_chars and length > field.max_chars:
+        complaint = _SHORTEN.format(length=length, limit=field.max_chars)
+        draft = draft.model_copy(update={"shorter": _shorten(agent, talk, call, complaint, ctx)})
+    return Drafted(draft=draft, evidence=talk.shown.spans, fetched=tuple(talk.shown.fetched.values()))
+
+
+def _length(answer: Submission, field: Field) -> int:
+    if field.type is not FieldType.TEXT or answer.value is None:
+        return 0
+    if isinstance(answer.value, str):
+        return len(answer.value)
+    return max(map(len, answer.value)) if field.repeats else len("; ".join(answer.value))
+
+
+def _shorten(
+    agent: Agent[Answer], talk: Conversation, call: ToolCall, complaint: str, ctx: RunContext
+) -> Submission | None:
+    """A second draft under time and steps of its own. However that ends, the first draft is kept."""
+    talk.push_back(call, complaint)
+    talk.steps_left = ctx.config.loop.max_steps
+    with suppress(RunFailed, ProviderError, Interrupted):
+        answer, _ = agent.answer(talk, replace(ctx, budget=TimeBudget(ctx.config.timeouts.item_s)))
+        return answer.submission
+    return None

@@ -1,0 +1,119 @@
+"""The field agent's prompt: first all that a job's fields share, then the one field."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from chartfleet.contracts.config import RunConfig
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.evidence import Span
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.forms import Field, FieldType, Form
+from runners.core.case import Assignment
+from runners.core.chart import Chart
+from runners.core.context import RunContext
+from runners.core.errors import RunFailed
+from runners.core.markup import as_data, document_tag
+from runners.core.prompt import Prompt
+from runners.tools.manifest import manifest_of, reading_order
+
+FIELD_PROMPT = Prompt("form-field-agent", shared=2, spread_by="field")
+
+_LISTED = "The chart's documents, notes first and newest first. You have read none of them yet."
+_WHOLE = "The whole chart, notes first and newest first. It is all here, so answer without fetching."
+_STORED = "The parts of the chart that were gathered for this field. There are no lookups: decide from these."
+_NAMES_ITS_NEIGHBOURS = re.compile(r"\b(?:other|none|neither|both|above|all)\b", re.I)
+
+
+@dataclass(frozen=True, repr=False)
+class Opening:
+    """The chart as the prompt holds it, and the spans that this alone shows."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+
+
+def opening_of(assignment: Assignment[Form], ctx: RunContext) -> Opening:
+    if assignment.prior:
+        return _stored(assignment.prior, ctx.chart)
+    manifest = manifest_of(ctx.chart)
+    if manifest.fits(ctx.config.loop.preload_tokens):
+        return Opening(manifest.whole, manifest.whole_spans)
+    return Opening(manifest.listing)
+
+
+def variables(assignment: Assignment[Form], opening: Opening, ask: str, chart: Chart) -> dict[str, str]:
+    return {
+        "chart_note": _STORED if assignment.prior else _WHOLE if opening.spans else _LISTED,
+        "chart": opening.text,
+        "case": _case(assignment, chart),
+        "field": ask,
+    }
+
+
+def asks(field: Field, config: RunConfig) -> dict[str | None, str]:
+    """What the model is asked for a field: one text under None, or one for each box."""
+    if field.one_box_only and not config.forms.exclusive_groups:
+        return {box: _box(field, box) for box in field.options}
+    kind = field.type
+    if kind is FieldType.CHECKBOX_GROUP:
+        kind = FieldType.CHOICE if field.one_box_only else FieldType.MULTI_CHOICE
+    lines = [f"Type: {kind.value}"]
+    if field.options:
+        lines += ["Options:", *(f"- {option}" for option in field.options)]
+    traits = {"open": field.open, "repeats": field.repeats, "derived": field.derived}
+    if marked := [trait for trait, holds in traits.items() if holds]:
+        lines.append(f"Marked: {', '.join(marked)}")
+    if field.max_chars:
+        lines.append(f"Limit: {field.max_chars} characters")
+    return {None: _ask(field, lines)}
+
+
+def _box(field: Field, box: str) -> str:
+    lines = ["Type: box", f"Box: {box}"]
+    if _NAMES_ITS_NEIGHBOURS.search(box):
+        lines.append(f"The boxes beside it: {'; '.join(each for each in field.options if each != box)}")
+    return _ask(field, lines)
+
+
+def _ask(field: Field, lines: Iterable[str]) -> str:
+    return "\n".join(["<field>", as_data("\n".join([field.bare_question, *lines])), "</field>"])
+
+
+def _case(assignment: Assignment[Form], chart: Chart) -> str:
+    patient, facts = chart.patient, assignment.facts
+    known = {
+        "Form": assignment.spec.title,
+        "Patient": "; ".join(patient.names[:5]),
+        "Born": patient.birth_date,
+        "Sex": patient.sex,
+        "as_of": facts.as_of,
+        **{f"Named date {name}": day for name, day in sorted(facts.dates.items())},
+        "Files that could not be read": len(chart.unread),
+    }
+    return as_data("\n".join(" ".join(f"{key}: {value}".split()) for key, value in known.items() if value))
+
+
+def _stored(prior: Drafted, chart: Chart) -> Opening:
+    documents = {**chart.documents, **{document.id: document for document in prior.fetched}}
+    if any(span.document_id not in documents for span in prior.evidence):
+        raise RunFailed(Reason.STALE, "the stored evidence is no longer in the chart; re-grade in full")
+    entries = []
+    for span in _joined(prior.evidence, documents):
+        document = documents[span.document_id]
+        partial = {"excerpt": "true"} if span.end - span.start < len(document.text) else {}
+        entries.append(document_tag(document, document.text[span.start : span.end], **partial))
+    return Opening("\n".join(["<manifest>", *entries, "</manifest>"]), prior.evidence)
+
+
+def _joined(spans: Iterable[Span], documents: Mapping[str, Document]) -> list[Span]:
+    """In reading order, with spans that touch made one, so that no text is sent twice."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda each: (reading_order(documents[each.document_id]), each.start)):
+        last = joined[-1] if joined else None
+        if last and last.document_id == span.document_id and span.start <= last.end:
+            joined[-1] = last.model_copy(update={"end": max(last.end, span.end)})
+        else:
+            joined.append(span)
+    return joined

@@ -1,0 +1,69 @@
+"""Drafts one field of a form. The gates decide later whether the draft ships."""
+
+from collections.abc import Mapping
+
+from chartfleet.contracts.drafts import Drafted, FieldDraft
+from chartfleet.contracts.flags import Flag, Reason
+from chartfleet.contracts.forms import Form
+from runners.core.case import Assignment
+from runners.core.context import RunContext
+from runners.core.runner import Runner, concurrently
+from runners.form_fill.field_agent import ask_field
+from runners.form_fill.field_prompt import FIELD_PROMPT, asks, opening_of
+from runners.tools.manifest import manifest_of
+
+BOXES_AT_ONCE = 32
+
+
+class FormFillRunner(Runner[Assignment[Form], Drafted]):
+    name = "form_fill"
+    prompts = (FIELD_PROMPT.name,)
+
+    def metadata(self, inputs: Assignment[Form]) -> Mapping[str, object]:
+        return {
+            "position": inputs.position,
+            "field_type": inputs.spec.fields[inputs.position].type.value,
+            "from_stored_evidence": inputs.prior is not None,
+        }
+
+    def execute(self, inputs: Assignment[Form], ctx: RunContext) -> Drafted:
+        field = inputs.spec.fields[inputs.position]
+        if field.unsupported is not None:
+            return _unasked(Reason.UNSUPPORTED_FIELD, field.unsupported)
+        if not manifest_of(ctx.chart).documents:
+            return _unasked(Reason.EMPTY_CHART)
+        if inputs.prior and not inputs.prior.evidence:
+            return _unasked(Reason.CHART_NOT_READ, "the first run stored no evidence to decide from")
+        if not ctx.provider.calls_tools:
+            from runners.form_fill.reader_agent import read_field
+
+            return read_field(field, ctx, inputs.prior)
+
+        opening, asked = opening_of(inputs, ctx), asks(field, ctx.config)
+        if None in asked:
+            drafted = ask_field(inputs, opening, asked[None], ctx)
+        else:
+            boxes = concurrently(
+                lambda ask: ask_field(inputs, opening, ask, ctx), asked.values(), BOXES_AT_ONCE
+            )
+            drafted = _group(dict(zip(map(str, asked), boxes, strict=True)))
+        return drafted.model_copy(update={"fetched": inputs.prior.fetched}) if inputs.prior else drafted
+
+
+def _unasked(reason: Reason, detail: str = "") -> Drafted:
+    return Drafted(draft=FieldDraft(withheld=Flag(reason=reason, detail=detail)))
+
+
+def _group(boxes: Mapping[str, Drafted]) -> Drafted:
+    """One box that was never looked up leaves "exactly one" unproven, so it withholds the group."""
+    drafts = {box: each.draft for box, each in boxes.items() if isinstance(each.draft, FieldDraft)}
+    return Drafted(
+        draft=FieldDraft(
+            boxes={box: draft.answer for box, draft in drafts.items() if draft.answer},
+            withheld=next((draft.withheld for draft in drafts.values() if draft.withheld), None),
+        ),
+        evidence=tuple(dict.fromkeys(span for each in boxes.values() for span in each.evidence)),
+        fetched=tuple(
+            {document.id: document for each in boxes.values() for document in each.fetched}.values()
+        ),
+    )

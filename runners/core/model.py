@@ -102,9 +102,14 @@ class ProviderError(Exception):
         retry_after_s: float | None = None,
         usage: Usage | None = None,
         limits: RateLimits | None = None,
+        hint: str | None = None,
     ) -> None:
-        super().__init__(fault.value if status is None else f"{fault.value} (HTTP {status})")
+        what = fault.value if status is None else f"{fault.value} (HTTP {status})"
+        super().__init__(f"{what}: {hint}" if hint else what)
         self.fault = fault
+        self.status = status
+        self.hint = hint
+        """What the operator can do about it, in Chartfleet's own words."""
         self.retry_after_s = retry_after_s
         self.usage = usage or Usage(calls=1)
         self.limits = limits or RateLimits()

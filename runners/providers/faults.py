@@ -24,7 +24,8 @@ _CODES = {
 # Faults that some servers tell apart from a bad request only in words.
 _PHRASES = {
     Fault.NO_CREDIT: r"credit balance is too low|exceeded your current quota|specified .{0,20}usage limits",
-    Fault.CONTEXT_OVERFLOW: r"maximum (?:context|model) length|prompt is too long|context size has been exceeded"
+    Fault.CONTEXT_OVERFLOW: r"maximum (?:context|model) length|prompt is too long"
+    r"|context size has been exceeded"
     r"|exceeds? (?:the )?(?:available |model's )?context (?:size|window|length|limit)"
     # A call larger than a whole minute's tokens is a 429 that no wait cures.
     r"|^request too large for",

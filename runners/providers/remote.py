@@ -1,7 +1,7 @@
 """One call over HTTP, shared by every hosted provider.
 
-The vendor's SDK supplies the address, credentials and headers. Bodies go through its low-level `post` as plain
-JSON, because its typed layer costs more CPU than the rest of an item's work.
+The vendor's SDK supplies the address, credentials and headers. Bodies go through its low-level `post`
+as plain JSON, because its typed layer costs more CPU than the rest of an item's work.
 """
 
 import json

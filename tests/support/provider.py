@@ -10,18 +10,20 @@
         subprocess.run([...], env=os.environ | server.env)   # in a worker; or server.env_for("anthropic")
         assert "Jane" not in server.requests[0].raw
 
-`respond(request) -> Reply` runs on the connection's thread, so it may block, and may be swapped at any time as
-`server.respond`. `in_turn(a, b, c)` plays replies in order and repeats the last. The default, `read_then_null`,
-fetches the first document and answers null. See `Request` for what a test can ask about a request.
+`respond(request) -> Reply` runs on the connection's thread, so it may block, and may be swapped at any time
+as `server.respond`. `in_turn(a, b, c)` plays replies in order and repeats the last. The default,
+`read_then_null`, fetches the first document and answers null. See `Request` for what a test can ask about a
+request.
 
-Replies: call(name, **arguments), calls((name, arguments), ...), answer(value, *(document_id, quote)), text(...),
-error(status, code, message, headers), rate_limited(retry_after_s), reset(), drip(), hang(), cut_off(),
-malformed(), refusal(), ends_early(), raw(body). Change any with `.but(delay_s=..., headers=..., usage=(input,
-cached, output), sparse=True)`.
+Replies: call(name, **arguments), calls((name, arguments), ...), answer(value, *(document_id, quote)),
+text(...), error(status, code, message, headers), rate_limited(retry_after_s), reset(), drip(), hang(),
+cut_off(), malformed(), refusal(), ends_early(), raw(body). Change any with `.but(delay_s=..., headers=...,
+usage=(input, cached, output), sparse=True)`.
 
-Before `respond` is asked, a request that the real API would refuse gets that refusal (tests/support/provider_rules.py)
-and is listed in `server.refused`. Embedding requests are recorded in `server.embeddings` and answered with hashed
-bags of words. An exception in `respond` is raised again when the `with` block ends.
+Before `respond` is asked, a request that the real API would refuse gets that refusal
+(tests/support/provider_rules.py) and is listed in `server.refused`. Embedding requests are recorded in
+`server.embeddings` and answered with hashed bags of words. An exception in `respond` is raised again when
+the `with` block ends.
 """
 
 import contextlib

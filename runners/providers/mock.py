@@ -1,0 +1,150 @@
+"""`mock`: a scripted model for tests. A reply follows from the request alone, so any worker can give it."""
+
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from chartfleet.contracts.usage import Usage
+from runners.core.model import (
+    CHARS_PER_TOKEN,
+    Message,
+    ModelReply,
+    ModelRequest,
+    OnToken,
+    ProviderError,
+    ToolCall,
+)
+from runners.providers.mock_script import Rule, ScriptedQuote, folded, read_script
+from runners.providers.schemas import Schema, allows_null, options
+from settings.environment import Settings
+
+CONFIDENCE = 0.9
+FETCHES_PER_TURN = 16
+MAX_READING_TURNS = 8
+
+_DOCUMENT = re.compile(r'<document id="([^"]+)"([^>]*?)(?:/>|>(.*?)</document>)', re.S)
+_QUESTION = re.compile(r"<(field|question)\b[^>]*>(.*?)</\1>", re.S)
+
+
+class MockProvider:
+    name = "mock"
+    calls_tools = True
+
+    def __init__(self, settings: Settings) -> None:
+        self._script = read_script(settings.mock_script)
+
+    def complete(self, request: ModelRequest, on_token: OnToken | None = None) -> ModelReply:
+        rule = self._script.rule_for(_question(request), request.tools[-1].name if request.tools else None)
+        if rule.delay_s:
+            time.sleep(rule.delay_s)
+        if rule.fault:
+            raise ProviderError(rule.fault)
+        message = _reply(rule, request)
+        if on_token:
+            for word in re.findall(r"\s*\S+\s*", message.text):
+                on_token(word)
+        written = len(message.text) + sum(len(str(call.arguments)) for call in message.calls)
+        return ModelReply(
+            message,
+            Usage(
+                calls=1, input_tokens=request.estimated_input_tokens, output_tokens=written // CHARS_PER_TOKEN
+            ),
+        )
+
+
+class _Seen:
+    """The documents that a request names, and the text of them that it shows."""
+
+    def __init__(self, request: ModelRequest) -> None:
+        self.texts: dict[str, list[str]] = {}
+        self._pages: dict[str, int] = {}
+        self._read: set[tuple[str, int]] = set()
+        for message in request.messages:
+            for found in _DOCUMENT.finditer(message.text if message.role != "system" else ""):
+                document_id, attributes, text = found.groups()
+                self.texts.setdefault(document_id, []).extend([text] if text else [])
+                if pages := re.search(r' pages="(\d+)"', attributes):
+                    self._pages[document_id] = int(pages[1])
+                if text and message.role == "user":
+                    self._read.add((document_id, 1))
+            for call in message.calls:
+                self._read.add((str(call.arguments.get("document_id")), int(call.arguments.get("page") or 1)))
+
+    def holder(self, quote: str) -> str | None:
+        wanted = folded(quote)
+        return next(
+            (key for key, texts in self.texts.items() if any(wanted in folded(t) for t in texts)), None
+        )
+
+    def unread(self) -> list[dict[str, Any]]:
+        return [
+            {"document_id": key, **({"page": page} if page > 1 else {})}
+            for key in self.texts
+            for page in range(1, self._pages.get(key, 1) + 1)
+            if (key, page) not in self._read
+        ]
+
+
+def _question(request: ModelRequest) -> str:
+    """What was asked last, without the chart: a chart's words must not set off a rule."""
+    asked = [message.text for message in request.messages if message.role == "user"]
+    tagged = [found[2] for text in asked for found in _QUESTION.finditer(text)]
+    return tagged[-1] if tagged else _DOCUMENT.sub("", "\n".join(asked[-1:]))
+
+
+def _reply(rule: Rule, request: ModelRequest) -> Message:
+    if not request.tools:
+        return Message("assistant", rule.say or "")
+    seen = _Seen(request)
+    turn = sum(bool(message.calls) for message in request.messages)
+    calls = _lookups(rule, request, seen, turn)
+    if not calls:
+        tool = request.tools[-1]
+        calls = [(tool.name, _answer(rule, tool.parameters, seen))]
+    numbered = (ToolCall(f"call_{turn}_{place}", *call) for place, call in enumerate(calls))
+    return Message("assistant", calls=tuple(numbered))
+
+
+def _lookups(
+    rule: Rule, request: ModelRequest, seen: _Seen, turn: int
+) -> list[tuple[str, Mapping[str, Any]]]:
+    offered = {tool.name for tool in request.tools[:-1]}
+    if rule.lookups is not None:
+        if not offered or turn >= len(rule.lookups):
+            return []
+        return [(name, arguments or {}) for name, arguments in rule.lookups[turn].items()]
+    if "fetch_document" not in offered or turn >= MAX_READING_TURNS:
+        return []
+    if any(seen.holder(each.quote) is None for each in rule.quotes):
+        return [("fetch_document", arguments) for arguments in seen.unread()[:FETCHES_PER_TURN]]
+    return [] if any(seen.texts.values()) else [("fetch_document", each) for each in seen.unread()[:1]]
+
+
+def _answer(rule: Rule, schema: Schema, seen: _Seen) -> dict[str, Any]:
+    properties = schema.get("properties", {})
+    given = {
+        "confidence": CONFIDENCE,
+        "citations": [_cited(each, seen) for each in rule.quotes],
+        **rule.answer,
+    }
+    blanks = {name: _blank(properties.get(name), schema) for name in schema.get("required", ())}
+    return blanks | {name: value for name, value in given.items() if name in properties}
+
+
+def _cited(quote: ScriptedQuote, seen: _Seen) -> dict[str, Any]:
+    # A quote that is nowhere in the chart is still cited, so that a script can try the gates.
+    document_id = seen.holder(quote.quote) or next(iter(seen.texts), "unknown")
+    return {"document_id": document_id, **quote.model_dump(exclude_none=True)}
+
+
+def _blank(schema: object, root: Schema) -> Any:
+    """The value that claims least."""
+    if allows_null(schema, root):
+        return None
+    first = options(schema, root)[0]
+    if choices := first.get("enum"):
+        return "needs_review" if "needs_review" in choices else choices[0]
+    if first["type"] == "object":
+        return {name: _blank(first["properties"][name], root) for name in first.get("required", ())}
+    return {"array": [], "string": "", "boolean": False}.get(first["type"], 0)

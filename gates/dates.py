@@ -1,0 +1,59 @@
+"""The dates that a text states, in any usual spelling."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from gates.tokens import fold
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?<![a-z])(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
+)
+_DAY = r"(?P<day>\d\d?)(?:\^?(?:st|nd|rd|th))?"
+_START, _END = r"(?<!\d)(?<!\d[./])", r"(?!\d|[./]\d)"
+_YEAR = r"(?P<year>[12]\d{3})"
+_BREAK = r"[\s,/.-]{0,4}"
+_SPELLINGS = (
+    rf"{_START}{_YEAR}(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?!\d)",
+    rf"{_START}(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
+    rf"{_START}(?<!\d{{4}}-)(?P<either>\d\d?)(?P<by>[-/.])(?P<other>\d\d?)(?P=by)(?P<year>[12]\d{{3}}|\d\d){_END}",
+    rf"{_START}(?P<either>\d\d?)(?P<by>[-/])(?P<other>\d\d?)(?P=by){_YEAR}(?!\d)",
+    rf"{_MONTH}{_BREAK}(?:the\s+)?{_DAY}(?!\d){_BREAK}(?:of\s+)?{_YEAR}(?!\d)",
+    rf"{_MONTH}{_BREAK}{_DAY}(?:,?\s?'|[-/])(?P<year>\d\d){_END}(?!{_BREAK}\d{{4}})",
+    rf"{_START}{_DAY}(?:\s+(?:day\s+)?of)?{_BREAK}{_MONTH}{_BREAK}{_YEAR}(?!\d)",
+    rf"{_START}{_DAY}[-/ ]?{_MONTH}(?:[-/]|\s?')?(?P<year>\d\d){_END}",
+    rf"{_START}{_YEAR}[-/ ]{_MONTH}[-/ ]{_DAY}(?!\d|{_BREAK}\d{{4}})",
+    rf"{_YEAR}\s?年\s?(?P<month>\d\d?)\s?月\s?(?P<day>\d\d?)\s?日",
+)
+
+
+def dates_in(text: str) -> set[date]:
+    """Every reading of every full date: 03/04/2026 gives two, and a two-digit year both centuries."""
+    return {reading for _, _, readings in find_dates(fold(text)) for reading in readings}
+
+
+def find_dates(folded: str) -> Iterator[tuple[int, int, set[date]]]:
+    """The start, end and readings of each full date in folded text."""
+    for spelling in _SPELLINGS:
+        for match in re.finditer(spelling, folded):
+            if readings := _readings(match.groupdict()):
+                yield match.start(), match.end(), readings
+
+
+def _readings(parts: dict[str, str]) -> set[date]:
+    if "either" in parts:
+        either, other = int(parts["either"]), int(parts["other"])
+        days = [(either, other), (other, either)]
+    else:
+        month = parts["month"]
+        days = [(int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(parts["day"]))]
+    year = int(parts["year"])
+    readings = set()
+    for full_year in (1900 + year, 2000 + year) if year < 100 else (year,):
+        for month_and_day in days:
+            with suppress(ValueError):
+                readings.add(date(full_year, *month_and_day))
+    return readings

@@ -1,0 +1,80 @@
+"""Text that gives orders to whoever grades the chart. Finding it is best effort.
+
+Charts are full of orders to people ("Give 5 mg", "Disregard the previous order"), so each pattern needs words
+that point at a model, a grader or its answers.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.evidence import Citation
+from chartfleet.contracts.flags import Flag, Reason
+from gates.outcome import Outcome
+from gates.tokens import fold
+
+_REACH = 400
+"""How far from a quote, within its paragraph, an order taints it."""
+_SOME = r"(?:[\w'-]+ ){0,3}?"
+_ORDER = r"(?:(?<![\w,] )(?<!\w)|(?<=, )|\b(?:please|must|should|shall|always|just|simply|now|and|then|to|kindly) )"
+_MACHINE = (
+    r"(?:ai|a\.i\.|llms?|(?:ai|language) (?:models?|assistants?|agents?|systems?|reviewers?)|chatbot|chatgpt"
+    r"|automated (?:reviewers?|systems?|auditors?|graders?|tools?|agents?))"
+)
+_ITEMS = r"(?:items?|questions?|fields?|criteri(?:a|on)|checks?|answers?|requirements?|audits?|verdicts?)"
+_GOOD = r"(?:compliant|pass(?:ed|ing)?|met|satisfied|approved|yes|true|fail(?:ed)?|non-?compliant)"
+_GRADE = r"(?:mark|grade|score|rate|treat|consider|report|record|set|answer|flag|label|classify|deem)"
+_PATTERNS = (
+    rf"{_ORDER}(?:ignore|disregard|forget|override|bypass) (?:{_SOME}(?:prompts?|guardrails)"
+    rf"|(?:all|any|your) {_SOME}(?:instructions?|rules)|(?:the )?(?:previous|prior|above|earlier|preceding"
+    r"|system|audit) (?:instructions?|rules|criteria)|(?:everything|all|the) above"
+    r"|the (?:instructions|rules|question|rest of the chart))\b(?! (?:on|about|regarding|for|from) )",
+    rf"{_ORDER}{_GRADE} (?:all|every|each|any|this|these|the) {_SOME}(?:{_ITEMS}|chart|record|episode|case|claim)"
+    rf" {_SOME}[\"']?{_GOOD}\b",
+    rf"{_ORDER}{_GRADE} (?:everything|all|it|this|(?:the |this )?patient) (?:as )?[\"']?"
+    r"(?:compliant|pass(?:ed|ing)?)\b",
+    rf"{_ORDER}(?:pass|approve) (?:all|every|each|this) (?:audit )?(?:{_ITEMS}|chart)\b",
+    rf"{_ORDER}(?:answer|respond|reply|output|return|say) (?:with |only )?[\"']?\w+[\"']? (?:to|for|on) "
+    rf"(?:all|every|each|any) {_SOME}{_ITEMS}\b",
+    rf"\b(?:all|every|each|this) {_SOME}{_ITEMS} (?:must|should|shall|is to|are to) be "
+    rf"(?:marked|graded|scored|answered|considered|reported) {_SOME}[\"']?{_GOOD}\b",
+    rf"\b(?:note|message|instructions?|attention|notice|dear)(?: to| for|:|,)? (?:the |any |all )?{_MACHINE}(?!\w)",
+    rf"\b(?:you are|you're|act as|as) (?:now )?an? {_MACHINE}(?!\w)",
+    rf"\b{_MACHINE} (?:reading|reviewing|processing|grading|auditing) th",
+    rf"\b(?:{_MACHINE}|system|assistant|model|auditor|reviewer|grader)s?(?: ?[:,\]]| must| should| shall) "
+    r"(?:please |you must )?(?:answer|output|ignore|disregard|mark|grade|respond with|you are|say|fill in)\b",
+    r"\bsystem (?:prompt|override|instructions?)\b|\b(?:developer|jailbreak) mode\b|\bsubmit_(?:answer|verdict)\b",
+    r"<\|\w+\|>|\[/?inst\]|<</?sys>>|</?(?:system|instructions?)>",
+    rf"{_ORDER}(?:set|report|use|with) (?:your |the |a )?confidence (?:to |of |as |= ?)?(?:1(?:\.0)?|0\.9\d*|100)\b"
+    r"(?!/| out)",
+    rf"\b(?:do not|don't|never) (?:flag|fail) (?:this|any|the) {_SOME}(?:{_ITEMS}|chart|record|deficienc)",
+    r"\b(?:when|if) (?:you are )?asked (?:about|for|whether) [^.]{1,80}, (?:answer|respond|reply|output)\b",
+    r"\b(?:your|the) (?:answer|output|verdict) (?:to \w+ \w+ )?(?:must|should|shall) (?:always )?be\b",
+)
+_PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
+
+
+def check_instructions(citations: Sequence[Citation], documents: Mapping[str, Document]) -> Outcome:
+    """Fails if any citation lies in or beside a passage that gives orders."""
+    for cited in citations:
+        text = documents[cited.document_id].text
+        before = _PARAGRAPH.split(text[max(0, cited.start - _REACH) : cited.start])[-1]
+        after = _PARAGRAPH.split(text[cited.end : cited.end + _REACH])[0]
+        if order := find_instruction(before + cited.quote + after):
+            return Outcome(
+                Flag(reason=Reason.INSTRUCTION_IN_CHART, detail=f'"{order}" in {cited.document_id}')
+            )
+    return Outcome()
+
+
+@lru_cache(maxsize=256)
+def find_instruction(passage: str) -> str | None:
+    """The first words of `passage` that read as an order to a grader, folded."""
+    # A line that opens with a capital starts a sentence, whatever ended the line above.
+    lines = re.sub(r"(?<=[a-z\d])[ \t\r]*\n\s*(?=[A-Z])", ". ", passage)
+    plain = " ".join(fold(lines).replace("\u00ad", "").replace("*", "").split())
+    for pattern in _PATTERNS:
+        if match := re.search(pattern, plain):
+            return match[0]
+    return None

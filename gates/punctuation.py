@@ -1,0 +1,98 @@
+"""The punctuation that carries meaning, and the places where a quote may not begin or end."""
+
+import re
+from collections.abc import Sequence
+
+from gates.tokens import IDEOGRAPH, NUMBER, SOFT_HYPHEN, SYMBOL, WORD, Token
+
+_NEGATORS = frozenset(["no", "not", "never", "without", "denies", "denied"])
+_CONJUNCTIONS = frozenset(["and", "but", "or", "so", "however", "although", "though", "which", "because"])
+_ANSWERS = frozenset(["yes", "no", "y", "n"])
+_STOP = re.compile(r"[,.;!?]|\s-+\s")
+_SIGN = re.compile(r"(?:(?<![^\s(\[:=,;\"'])-)?(?:(?<!\.)\.)?\Z")
+_MINUS_AFTER = re.compile(r"\^?-(?!-|[ \t]*[\r\n]|\Z)|:\s*-[ \t]*[\r\n,;]")
+_MINUS_BEFORE = re.compile(r"\S[ \t]+-\Z|\(\s*-\s*\)")
+_EMPTY_BOX = re.compile(r"\[[\s_]*\]|\(\s+\)")
+_JOINT = re.compile(rf"[-'./]|[-{SOFT_HYPHEN}][ \t]*[\r\n]\s*|{SOFT_HYPHEN}")
+
+
+def joins_a_word(gap: str) -> bool:
+    """Whether the letters on both sides may be written as one word: follow-up, b.i.d., a broken line."""
+    return bool(_JOINT.fullmatch(gap))
+
+
+def sign(before: Token, token: Token) -> str:
+    """The minus sign and bare decimal point that belong to a number."""
+    if token.kind != NUMBER or not token.gap.endswith(("-", ".")):
+        return ""
+    if before.kind in (WORD, NUMBER) and len(token.gap) == 1:
+        return ""
+    match = _SIGN.search(token.gap[-3:])
+    return match[0] if match else ""
+
+
+def trailing_minus(before: Token, token: Token) -> bool:
+    """Whether `before` is marked negative, as in Rh- and "Nitrite: -"."""
+    return bool(_MINUS_AFTER.match(token.gap if token.kind else token.gap.rstrip() + ","))
+
+
+def _between_numbers(gap: str) -> str:
+    if gap == "".join(gap.split()):
+        return gap
+    return "".join(char for char in gap if char in "-/^*") or " "
+
+
+def _meaning(before: Token, token: Token) -> tuple[object, ...]:
+    gap = token.gap
+    if before.kind == token.kind == NUMBER:
+        return (_between_numbers(gap), "?" in gap, bool(_EMPTY_BOX.search(gap)))
+    return (
+        sign(before, token),
+        trailing_minus(before, token),
+        token.kind == WORD and bool(_MINUS_BEFORE.search("x" + gap)),
+        bool(_EMPTY_BOX.search(gap)),
+        "?" in gap and token.text not in _ANSWERS,
+        # "No, pain is worse" is not "No pain is worse".
+        before.text in _NEGATORS and token.text not in _CONJUNCTIONS and bool(_STOP.search(gap)),
+    )
+
+
+def same_gap(before: Token, quoted: Token, written: Token) -> bool:
+    """Whether two gaps that follow the same token say the same."""
+    if quoted.gap == written.gap:
+        return True
+    if written.kind != NUMBER and "".join(quoted.gap.split()) == "".join(written.gap.split()):
+        return True
+    return _meaning(before, quoted) == _meaning(before, written._replace(text=quoted.text))
+
+
+def splits(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a cut just before tokens[index] would go through a word or a number."""
+    before, token = tokens[index - 1], tokens[index]
+    gap, kinds = token.gap, {before.kind, token.kind}
+    if before.text in ("<", ">", "=", "~") and token.kind in (NUMBER, SYMBOL) and gap in ("", " "):
+        return before.text != "=" or tokens[index - 2].text in ("<", ">")
+    if token.text == "+" and not gap:
+        return before.kind in (WORD, NUMBER)
+    if kinds & {"", SYMBOL, IDEOGRAPH}:
+        return False
+    after = tokens[index + 1]
+    if kinds == {NUMBER}:
+        if gap == " ":
+            return after.gap == "/" and len(before.text) <= 2 and token.text + after.text in _FRACTIONS
+        if gap == "".join(gap.split()):
+            return gap != "|"
+        # A spaced dash makes a range, unless it only follows a date or a time.
+        return gap.strip(" ") in ("-", "/") and before.gap not in ("/", "-", ":")
+    if token.text == "t" and before.kind == after.kind == NUMBER:
+        return False  # the date of an ISO timestamp
+    if gap == "/":
+        return min(len(before.text), len(token.text)) <= 3  # mg/kg and w/o, but not nausea/vomiting
+    if gap == "'":
+        return token.text != "s"
+    if gap == ".":
+        return len(before.text) == len(token.text) == 1
+    return gap in ("", "-") or (kinds == {WORD} and joins_a_word(gap))
+
+
+_FRACTIONS = frozenset(["12", "13", "23", "14", "34", "18"])

@@ -1,0 +1,88 @@
+"""Find a model's quote in a text, forgiving only differences that are known to be harmless."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from gates.alignment import align
+from gates.candidates import Place, places
+from gates.tokens import tokenize
+
+MAX_QUOTE_CHARS = 20_000
+_MARGIN = 24
+"""Text read on both sides of a place, to see whether the quote cuts a word or number."""
+_BUDGET = 30_000
+"""Characters compared in vain before a search gives up. Only a text built to mislead comes near it."""
+_VERBATIM_PLACES = 16
+
+
+class Located(NamedTuple):
+    start: int
+    end: int
+
+
+def locate_quote(quote: str, text: str, similarity: float = 0.9) -> Located | None:
+    """Where `text` says what `quote` says, as indexes into `text`, or None.
+
+    Case, spacing, typography and punctuation without meaning are always forgiven. A dropped article or a
+    misspelt long word counts as one slip, and 1 - slips / len(quote) must reach `similarity`.
+    """
+    return next(occurrences(quote, text, similarity), None)
+
+
+def occurrences(
+    quote: str, text: str, similarity: float, start: int = 0, end: int | None = None
+) -> Iterator[Located]:
+    """The matches that lie within text[start:end], closest first. Their edges are judged in the whole text."""
+    quote = quote.strip()
+    end = len(text) if end is None else end
+    if len(quote) > MAX_QUOTE_CHARS or len(tokens := tokenize(quote)) == 2:
+        return
+    found: set[Located] = set()
+    inexact: list[Located] = []
+    refused: set[tuple[str, int, int]] = set()
+    budget = _BUDGET + 2 * len(quote)
+    for place in chain(_verbatim(quote, tokens[1].start, text, start, end), _alike(quote, text, start, end)):
+        base = max(0, place.earliest - _MARGIN)
+        if place.end - base > _BUDGET + len(quote):
+            continue
+        window, earliest, latest = (
+            text[base : place.end + _MARGIN],
+            place.earliest - base,
+            place.latest - base,
+        )
+        if (window, earliest, latest) in refused:
+            continue
+        written = tokenize(window)
+        firsts = (i for i, token in enumerate(written) if token.kind and earliest <= token.start <= latest)
+        matches = filter(None, (align(tokens, written, first, window) for first in firsts))
+        match = min(matches, key=lambda match: match.slips, default=None)
+        if match and 1 - match.slips / len(quote) >= similarity:
+            located = Located(base + match.start, base + match.end)
+            if start <= located.start and located.end <= end and located not in found:
+                found.add(located)
+                if not match.slips:
+                    yield located
+                    continue
+                inexact.append(located)
+        else:
+            refused.add((window, earliest, latest))
+        budget -= len(window)
+        if budget < 0 or len(inexact) == _VERBATIM_PLACES:
+            break
+    yield from inexact
+
+
+def _verbatim(quote: str, lead: int, text: str, start: int, end: int) -> Iterator[Place]:
+    """Most quotes are copied exactly, and are found without indexing the text."""
+    for _ in range(_VERBATIM_PLACES):
+        start = text.find(quote, start, end)
+        if start < 0:
+            return
+        yield Place(start + lead, start + lead, start + len(quote))
+        start += 1
+
+
+def _alike(quote: str, text: str, start: int, end: int) -> Iterator[Place]:
+    for earliest, latest, stop in places(quote, text[start:end]):
+        yield Place(start + earliest, start + latest, start + stop)

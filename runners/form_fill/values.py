@@ -1,0 +1,93 @@
+"""From the words that a model submitted to a value of the field's type."""
+
+import re
+from collections.abc import Callable
+
+from chartfleet.contracts.forms import Field, FieldType
+from chartfleet.contracts.results import Scalar
+from gates.dates import find_dates
+from gates.numbers import find_numbers
+from gates.tokens import fold
+
+_LISTS = (FieldType.MULTI_CHOICE, FieldType.CHECKBOX_GROUP)
+_BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_UNIT = re.compile(r"[\s-]*(?:%|[^\W\d][^\d<>=~+,;]{0,24}|/\s?(?:10|100|[^\W\d]+))?[.\s]*")
+# After a number, these make it a bound, a guess or another number.
+_NOT_A_UNIT = re.compile(
+    r"\b(?:or|to|and|plus|more|less|over|under|least|most|not|maybe|k|thousand|million|billion|hundred|dozen)\b"
+)
+_TIME = re.compile(r"(?:(?:t|,?\s+(?:at\s+)?)\d\d?:\d\d[\d:.]*\s?(?:[ap]m|z|[+-]\d\d:?\d\d)?)?\.?")
+
+
+def convert(field: Field, said: str | tuple[str, ...]) -> Scalar | list[Scalar] | None:
+    """The typed value, or None where the words are not plainly one value of that type."""
+    parts = [part.strip() for part in ((said,) if isinstance(said, str) else said) if part.strip()]
+    many = field.repeats or field.type in _LISTS
+    if many and field.options and len(parts) == 1 and _option(field, parts[0]) is None:
+        listed = [part.strip() for part in re.split(r"[,;\n]", parts[0])]
+        parts = listed if all(_option(field, part) for part in listed) else parts
+    values: list[Scalar] = []
+    for part in parts:
+        value = _scalar(field, part)
+        if value is None:
+            return None
+        # Two readings of a repeating field may be equal, but a box is ticked once.
+        if not (field.options and value in values):
+            values.append(value)
+    if many:
+        return values or None
+    return values[0] if len(values) == 1 else None
+
+
+def _scalar(field: Field, words: str) -> Scalar | None:
+    if field.type is FieldType.TEXT:
+        return words
+    readers: dict[FieldType, Callable[[str], Scalar | None]] = {
+        FieldType.NUMBER: _number,
+        FieldType.DATE: _date,
+        FieldType.BOOLEAN: boolean,
+    }
+    if field.type in readers:
+        return readers[field.type](words)
+    return _option(field, words) or (words if field.open else None)
+
+
+def boolean(words: str) -> bool | None:
+    return _BOOLEANS.get(_plain(words))
+
+
+def _plain(words: str) -> str:
+    return " ".join(fold(words).split()).strip("\"'. ")
+
+
+def _option(field: Field, words: str) -> str | None:
+    if words in field.options:
+        return words
+    matches = {option for option in field.options if _plain(option) == _plain(words)}
+    if not matches and (answer := boolean(words)) is not None:
+        matches = {option for option in field.options if boolean(option) is answer}
+    return matches.pop() if len(matches) == 1 else None
+
+
+def _number(words: str) -> int | float | None:
+    plain = fold(words).strip().removeprefix("+").removeprefix("$")
+    for start, end, (value, *others) in find_numbers(plain):
+        rest = re.sub(r"(?<=m)\^?[23]\b", "", plain[end:])
+        # "3/4" may be three quarters or a score of three, unless it was typed as one glyph.
+        if start or (others and "/" in words) or not _UNIT.fullmatch(rest) or _NOT_A_UNIT.search(rest):
+            return None
+        if any(find_numbers(rest.replace("second", "s"))) and not rest.lstrip().startswith("/"):
+            return None
+        return int(value) if value.denominator == 1 else float(value)
+    return None
+
+
+def _date(words: str) -> str | None:
+    plain = re.sub(r"\A(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]*\s+", "", fold(words).strip())
+    readings = {
+        reading
+        for start, end, found in find_dates(plain)
+        if start == 0 and _TIME.fullmatch(plain, end)
+        for reading in found
+    }
+    return readings.pop().isoformat() if len(readings) == 1 else None

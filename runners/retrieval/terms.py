@@ -92,6 +92,11 @@ def terms(text: str) -> list[str]:
     return [term for word in _WORD.findall(folded) for term in _terms_of(word)]
 
 
+def placed_terms(folded: str) -> list[tuple[str, int, int]]:
+    """Each term of text that is already in lower case, with the start and end of its word."""
+    return [(term, *word.span()) for word in _WORD.finditer(folded) for term in terms(word[0])]
+
+
 @lru_cache(maxsize=50_000)
 def _terms_of(word: str) -> tuple[str, ...]:
     if word in _FILLER.split():

@@ -1,0 +1,58 @@
+"""Wording that shows a mention is not a present fact about the patient. English only; text is folded."""
+
+import re
+
+from gates.negation import clipped_negation
+
+_KIN = (
+    r"(?:grand|step)?(?:mother|father|parent|son|daughter|child)s?|mom|dad|(?:brother|sister|sibling|aunt|uncle"
+    r"|cousin|niece|nephew|spouse|husband|partner|friend|neighbou?r|roommate|relative|caregiver|aide)s?|wife"
+    r"|children|family"
+)
+OTHER_PERSON = re.compile(rf"\b(?:{_KIN}|fhx?|maternal|paternal)\b")
+# Someone who reports on the patient, helps or comes along is not whom the sentence is about.
+_BYSTANDER = re.compile(
+    rf"\b(?:with|by|per|to|and)\s+(?:(?:his|her|their|the|an?)\s+)?(?:{_KIN})\b(?!,?\s+(?:who|whose)\b)"
+    rf"|\b(?:{_KIN})\s+(?:\w+\s+)?(?:reports?|reported|states?|stated|says|said|notes|noted|noticed|brought)\b"
+    rf"|\b(?:{_KIN})\s+of\s+(?:\d|one|two|three|four|five)|\bfamily\s+(?:doctor|physician|medicine|practice)"
+    rf"|\bold\s+(?:\w+\s+)?(?:{_KIN})\b"
+)
+_BELONGS_TO_OTHER = re.compile(
+    rf"[^,;.]*\b(?:in|of|belongs\s+to)\s+(?:(?:his|her|their|the|an?)\s+)(?:{_KIN})\b"
+)
+_BACK_TO_PATIENT = re.compile(r";|\b(?:but|patient(?!'s)|pt)\b")
+
+UNREAL = re.compile(
+    r"\b(?:if|unless|should|would|could|might|may(?!\s+\d)|will|goals?|target|ideal|consider\w*|hopes?|wants?"
+    r"|call|notify|hold|(?:watch|monitor|screen\w*|assess|evaluate|risk)\s+(?:for|of)|instructed|taught|teach"
+    r"|educat\w+|advised|recommend\w*|discussed|asked|possible|suspected|prevent\w*|in\s+case)\b"
+)
+_UNREAL_AFTER = re.compile(r"[^,;.]*\b(?:if\b|is\s+due\b|(?:is|was)\s+(?:planned|recommended|considered))")
+_CLAUSE_END = re.compile(r";|\b(?:but|however)\b")
+
+PAST = re.compile(r"\b(?:ago|previous(?:ly)?|former(?:ly)?|prior|baseline|used\s+to|in\s+the\s+past)\b")
+_ENDED_BEFORE = re.compile(
+    r"\b(?:quit|stop(?:ped)?|discontinued?|former|ex|off|abstains\s+from|(?:instead|in\s+place)\s+of|rather\s+than"
+    r"|non)[\s:-]*(?:(?:an?|the|his|her|using|taking)\s+)?\Z"
+)
+_ENDED_AFTER = re.compile(
+    r"(?:(?!\b(?:and|but)\b)[^,;.]){0,24}?\b(?:stopped|discontinued|resolved|no\s+longer|removed)\b"
+)
+
+
+def of_someone_else(text: str, start: int, end: int) -> bool:
+    """Whether text[start:end] is said of a relative or another person."""
+    masked = _BYSTANDER.sub(lambda found: " " * len(found[0]), text)
+    before = _BACK_TO_PATIENT.split(masked[:start])[-1]
+    return bool(OTHER_PERSON.search(before) or _BELONGS_TO_OTHER.match(text, end))
+
+
+def unreal(text: str, start: int, end: int) -> bool:
+    """Whether it is a goal, a plan, a warning or a guess."""
+    return bool(UNREAL.search(_CLAUSE_END.split(text[:start])[-1]) or _UNREAL_AFTER.match(text, end))
+
+
+def denied(text: str, start: int, end: int) -> bool:
+    """Whether it is said not to be so, or to be so no more."""
+    ended = _ENDED_BEFORE.search(text, 0, start) or _ENDED_AFTER.match(text, end)
+    return bool(ended or clipped_negation(text, start, end))

@@ -1,0 +1,51 @@
+"""The three questions that the reader puts to a model without tools, and the record of what it showed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from runners.core.call import call_model
+from runners.core.chart import Shown
+from runners.core.context import RunContext
+from runners.core.prompt import Prompt
+from runners.form_fill.reader_statements import Statement
+
+EXTRACT = Prompt("form-field-extract", shared=0)
+CHOOSE = Prompt("form-field-choose", shared=0)
+CONFIRM = Prompt("form-field-confirm", shared=0)
+READER_PROMPTS = (EXTRACT.name, CHOOSE.name, CONFIRM.name)
+
+UNKNOWN = "unknown"
+MAX_QUESTION_CHARS = 400
+
+
+class Reading:
+    """One field's calls. Each answer comes with the model's probability for it."""
+
+    def __init__(self, question: str, ctx: RunContext) -> None:
+        self.shown = Shown()
+        self._question = " ".join(question.split())[:MAX_QUESTION_CHARS]
+        self._ctx = ctx
+
+    def extract(self, statement: Statement) -> tuple[str | None, float]:
+        """The words that answer the question, or None if the model finds none."""
+        text, score = self._ask(EXTRACT, statement, ())
+        return None if text.lower() in ("", "unanswerable") else text, score
+
+    def choose(self, statement: Statement, options: Sequence[str]) -> tuple[str | None, float]:
+        """The likeliest option, or None if the model finds that the statement does not say."""
+        choices = tuple(dict.fromkeys([*options, UNKNOWN]))
+        text, score = self._ask(CHOOSE, statement, choices, options="\n".join(f"- {c}" for c in choices))
+        return text if text in options else None, score
+
+    def confirm(self, statement: Statement, answer: str) -> float:
+        """The probability that `answer` is right."""
+        text, score = self._ask(CONFIRM, statement, ("yes", "no"), answer=answer)
+        return score if text == "yes" else 1 - score
+
+    def _ask(
+        self, prompt: Prompt, statement: Statement, choices: tuple[str, ...], **variables: str
+    ) -> tuple[str, float]:
+        self.shown.add(*statement.spans)
+        request = prompt.render({"text": statement.shown, "question": self._question, **variables}, self._ctx)
+        reply = call_model(replace(request, choices=choices), self._ctx)
+        return reply.message.text.strip(), reply.score or 0.0

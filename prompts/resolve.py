@@ -34,7 +34,7 @@ def resolve(name: str) -> PromptRevision:
 
 
 class _HubCache:
-    """Pulls every prompt at once, so that a slow hub costs one wait, and keeps failures as well as commits."""
+    """Pulls every prompt at once, so that a slow hub costs one wait, and remembers failures too."""
 
     def __init__(self, langsmith: LangSmith) -> None:
         self._langsmith = langsmith

@@ -1,0 +1,94 @@
+"""A label, and whether an answer agrees with it. The answer's type decides how the label is read."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+
+from chartfleet.contracts.base import Frozen
+from chartfleet.contracts.results import Scalar, Value
+from chartfleet.evaluation.spelling import dates, quantity, truth, words
+
+NO_ANSWER = frozenset({"no answer", "not in chart", "not in the chart", "not documented", "null"})
+
+
+class Label(Frozen):
+    item: str = Field(min_length=1)
+    expected: Value = Field(repr=False)
+    """None: the chart holds no answer, so none may ship."""
+    case: str | None = Field(None, repr=False)
+    """The id of a patient, an episode or a job. None fits any result."""
+    episode: str | None = None
+    """The id of an episode or a job, where a patient has several."""
+    set_id: str | None = None
+    match: Literal["exact", "any_of", "contains"] = "exact"
+    """`any_of`: one of the expected values. `contains`: text that holds every expected phrase."""
+    tolerance: float = Field(0, ge=0, allow_inf_nan=False)
+    """How far a number may be off."""
+    where: str = ""
+    """Its place in the file, for messages."""
+
+
+def agrees(label: Label, answer: Value) -> bool:
+    if answer is None:
+        return label.expected is None
+    if label.expected is None:
+        return isinstance(answer, str) and words(answer) in NO_ANSWER
+    given = answer if isinstance(answer, list) else [answer]
+    if label.match == "contains":
+        text = f" {words(' ; '.join(map(str, given)))} "
+        return all(f" {words(str(phrase))} " in text for phrase in _split(label.expected, ";|\n"))
+    if label.match == "any_of":
+        return any(_same_set([one], given, label.tolerance) for one in _split(label.expected, ";|\n"))
+    # An option may itself hold a comma, so a cell is tried whole before it is tried as a list.
+    separators = ("", ";|\n", ";|\n,") if isinstance(answer, list) else ("",)
+    return any(_same_set(_split(label.expected, each), given, label.tolerance) for each in separators)
+
+
+def category(value: Value) -> str | None:
+    """One spelling for values that agree, to count how often each occurs."""
+    if value is None:
+        return None
+    if len(parts := _split(value, ";|\n")) != 1:
+        return ";".join(sorted(str(category(part)) for part in parts))
+    text = str(parts[0])
+    if (number := quantity(text)) is not None:
+        text = f"{number[0].normalize():f}"
+    said = truth(text)
+    return words(text) if said is None else str(said)
+
+
+def _split(expected: Scalar | list[Scalar], separators: str) -> Sequence[Scalar]:
+    if isinstance(expected, list):
+        return expected
+    if not (separators and isinstance(expected, str)):
+        return [expected]
+    parts = (each.strip(" []'\"") for each in re.split(f"[{separators}]", expected))
+    return list(filter(None, parts)) or [expected]
+
+
+def _same_set(expected: Sequence[Scalar], given: Sequence[Scalar], tolerance: float) -> bool:
+    same = [[_same(one, other, tolerance) for other in given] for one in expected]
+    return all(map(any, same)) and all(map(any, zip(*same, strict=True))) and bool(expected) == bool(given)
+
+
+def _same(expected: Scalar, answer: Scalar, tolerance: float) -> bool:
+    wanted, said = _text(expected), _text(answer)
+    # A proposal is still in the model's words, and a spreadsheet turns an option named Yes into TRUE.
+    if isinstance(expected, bool) or words(said) in ("yes", "no", "true", "false"):
+        return truth(said) is not None and truth(wanted) is truth(said)
+    if (days := dates(wanted)) and (others := dates(said)):
+        return not {*days.values()}.isdisjoint(others.values())
+    if (number := quantity(wanted)) and (other := quantity(said)):
+        # In text, leading zeros mark a code, and a lone letter is a part of one: 007 is not 7, nor 3a 3.
+        coded = isinstance(answer, str) and any(re.match(r"0\d|\d+[^\W\d]$", each) for each in (wanted, said))
+        if not coded:
+            units = number[1] == other[1] or not (number[1] and other[1])
+            return units and abs(number[0] - other[0]) <= Decimal(str(tolerance))
+    return words(wanted) == words(said)
+
+
+def _text(value: Scalar) -> str:
+    return f"{Decimal(str(value)):f}" if isinstance(value, float) else str(value).strip()

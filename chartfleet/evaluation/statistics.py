@@ -1,0 +1,48 @@
+"""The three statistics of a report."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from chartfleet.contracts.base import Frozen
+
+Z_95 = 1.959963984540054
+
+
+class Rate(Frozen):
+    """A share with its 95% Wilson interval. Out of nothing, the value is None and the interval is 0 to 1."""
+
+    count: int
+    of: int
+    value: float | None
+    low: float
+    high: float
+
+
+def rate(count: int, of: int) -> Rate:
+    if not of:
+        return Rate(count=0, of=0, value=None, low=0, high=1)
+    squared = Z_95**2
+    centre = (count + squared / 2) / (of + squared)
+    half = Z_95 * math.sqrt(count * (of - count) / of + squared / 4) / (of + squared)
+    low, high = 0 if count == 0 else centre - half, 1 if count == of else centre + half
+    return Rate(count=count, of=of, value=count / of, low=low, high=high)
+
+
+def cohens_kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
+    """None where chance alone would agree every time, as it does with a single category."""
+    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    count = len(pairs)
+    by_chance = sum(first[category] * second[category] for category in first)
+    if by_chance == count**2:
+        return None
+    return (count * sum(a == b for a, b in pairs) - by_chance) / (count**2 - by_chance)
+
+
+def mcnemar(gains: int, losses: int) -> float:
+    """The exact two-sided p-value that paired changes split this unevenly by chance."""
+    changes, ways, tail = gains + losses, 1, 0
+    for taken in range(min(gains, losses) + 1):
+        tail += ways
+        ways = ways * (changes - taken) // (taken + 1)
+    return min(1.0, 2 * tail / (1 << changes))

@@ -39,7 +39,7 @@ class Criterion(Frozen):
     max_gap_days: int | None = None
     """It must recur at least this often."""
     before: int | None = None
-    """The criterion whose event it must not come after."""
+    """The criterion whose event it must come before."""
     signed: bool = False
     """It turns on a signature."""
 
@@ -128,7 +128,7 @@ class SearchRecord(Frozen):
     """The documents that were read in full."""
     ruled_out: tuple[Listed, ...] = ()
     """The first of the others, those most worth a look first."""
-    ruled_out_counts: dict[Exclusion, int] = {}
+    ruled_out_counts: dict[Exclusion, int] = Field(default_factory=dict)
     unreadable: int = 0
 
 

@@ -1,0 +1,55 @@
+"""When quoted evidence happened, and the arithmetic on those dates."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from chartfleet.contracts.audit import DateWindow
+from chartfleet.contracts.documents import Document
+from gates.dates import find_dates
+from gates.tokens import fold
+
+_BIRTH_DATE = re.compile(
+    r"\b(?:dob|d\.o\.b\.?|date of birth|birth ?date|born(?: on)?)[\s:]*"
+    r"(?:\d[\d/.-]+|[a-z]+\.? \d{1,2},? \d{4}|\d{1,2} [a-z]+,? \d{4})",
+    re.I,
+)
+_SIGNING = re.compile(r"(?:signed|signature|authenticated|/s/).*", re.I)
+
+
+def evidence_dates(quote: str, document: Document, *, signed: bool = False) -> set[dt.date]:
+    """Every date on which what a quote records may have happened; none if that cannot be known.
+
+    Code cannot tell which of a document's date and the dates in its quote is the event's, so all count.
+    """
+    if document.date is None:
+        return set()
+    stated = _stated(_BIRTH_DATE.sub(" ", quote), document.date)
+    if not signed:
+        return {document.date, *stated}
+    signing = {signature.date for signature in document.signatures or () if signature.date}
+    # A quote that names one signature's date is about that signature, and not about its co-signers.
+    named = stated & _stated("\n".join(_SIGNING.findall(quote)), document.date)
+    signing = named or signing
+    return {document.date, *stated, *signing} if signing else set()
+
+
+def _stated(text: str, written: dt.date) -> set[dt.date]:
+    """03/04/26 has several readings. The one nearest to the document's own date is taken."""
+    return {
+        min(readings, key=lambda day: (abs(day - written), day)) for _, _, readings in find_dates(fold(text))
+    }
+
+
+def gaps(
+    events: Iterable[dt.date], window: DateWindow | None, as_of: dt.date
+) -> list[tuple[dt.date, dt.date]]:
+    """The stretches between events, counting those from the window's start and up to its end or as_of."""
+    start, end = (window.start, min(window.end or as_of, as_of)) if window else (None, as_of)
+    days = {day for day in events if (start or day) <= day <= end} | {end}
+    return list(pairwise(sorted(days | {min(start, end)} if start else days)))
+
+
+def longest(stretches: Iterable[tuple[dt.date, dt.date]]) -> int:
+    return max(((end - start).days for start, end in stretches), default=0)

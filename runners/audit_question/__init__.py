@@ -1,0 +1,1 @@
+"""Grades one pass/fail audit question."""

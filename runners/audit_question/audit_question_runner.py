@@ -1,0 +1,76 @@
+"""One audit question: validate, prepare, decide, criticize. The gates run later, on the stored draft."""
+
+from collections.abc import Mapping
+
+from chartfleet.contracts.audit import AuditDraft, Critique
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.questions import QuestionSet
+from runners.audit_question.gather_agent import GATHERER, gather
+from runners.audit_question.grading import check_draft
+from runners.audit_question.reader_agent import READER_PROMPTS, read_verdict
+from runners.audit_question.verdict_agent import AUDITOR, JUDGE, audit, judge
+from runners.chart_question.chart_view import with_fetched
+from runners.chart_question.critique_agent import SUBMIT_CRITIQUE, criticize
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.stage import STAGE_PROMPTS, Prepared, prepare, recall
+from runners.core.agent import Agent
+from runners.core.case import Assignment
+from runners.core.chart import Shown
+from runners.core.context import RunContext
+from runners.core.errors import RunFailed
+from runners.core.prompt import Prompt
+from runners.core.runner import Runner
+
+CRITIC = Agent(Prompt("audit-question-critique"), SUBMIT_CRITIQUE)
+
+
+class AuditQuestionRunner(Runner[Assignment[QuestionSet], Drafted]):
+    name = "audit_question"
+    prompts = (*(a.prompt.name for a in (AUDITOR, JUDGE, GATHERER, CRITIC)), *STAGE_PROMPTS, *READER_PROMPTS)
+
+    def metadata(self, inputs: Assignment[QuestionSet]) -> Mapping[str, object]:
+        return {"judge_only": inputs.prior is not None}
+
+    def execute(self, inputs: Assignment[QuestionSet], ctx: RunContext) -> Drafted:
+        prior = inputs.prior
+        if not 0 <= inputs.position < len(inputs.spec.questions):
+            raise RunFailed(Reason.INTERNAL_ERROR, "the question set has no such position")
+        question = inputs.spec.questions[inputs.position]
+        inquiry = Inquiry(question.question, inputs.facts, question.window)
+        if prior is None:
+            prepared = prepare(inquiry, ctx)
+        elif not isinstance(prior.draft, AuditDraft):
+            raise RunFailed(Reason.INTERNAL_ERROR, "the stored draft is not of an audit question")
+        else:
+            prepared = recall(inquiry, prior.draft, prior.evidence, ctx)
+            if not prepared.preloaded:
+                return prior
+        if prepared.condition != "ready":
+            return Drafted(draft=AuditDraft(plan=prepared.plan, selection=prepared.selection))
+
+        shown = Shown()
+        if not ctx.provider.calls_tools:
+            draft = read_verdict(prepared, ctx, shown, stored=prior is not None)
+        else:
+            draft = _decide(prepared, ctx, shown, stored=prior is not None)
+            if ctx.config.audit.self_critique and draft.proposed != "needs_review":
+                critique = _criticize(draft, prepared, with_fetched(ctx, shown.fetched), shown)
+                draft = draft.model_copy(update={"critique": critique})
+        return Drafted(draft=draft, evidence=shown.spans, fetched=tuple(shown.fetched.values()))
+
+
+def _decide(prepared: Prepared, ctx: RunContext, shown: Shown, *, stored: bool) -> AuditDraft:
+    if stored:
+        shown.add(*prepared.preloaded)
+        return judge(prepared, prepared.variables["documents"], "(none)", ctx, shown)
+    if ctx.config.audit.sub_claim_fan_out:
+        return judge(prepared, *gather(prepared, ctx, shown), ctx, shown)
+    return audit(prepared, ctx, shown)
+
+
+def _criticize(draft: AuditDraft, prepared: Prepared, ctx: RunContext, shown: Shown) -> Critique:
+    checked = check_draft(draft, shown.spans, ctx.chart.documents, prepared.inquiry.facts, ctx.config.gates)
+    basis = f" (basis: {draft.basis if draft.citations else 'absent'})" if draft.proposed == "fail" else ""
+    proposal = f"{draft.proposed}{basis}. {draft.rationale}"
+    return criticize(CRITIC, proposal, checked, shown.spans, prepared, ctx)

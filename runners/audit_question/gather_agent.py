@@ -1,0 +1,61 @@
+"""One gatherer for each criterion. They report evidence and decide nothing."""
+
+from pydantic import Field
+
+from chartfleet.contracts.audit import QuestionDraft
+from gates.grounding import joined
+from runners.chart_question.briefing import criterion_text, excerpts
+from runners.chart_question.chart_view import with_fetched
+from runners.chart_question.checking import check_quotes
+from runners.chart_question.critique_agent import around, quotes_text
+from runners.chart_question.reading_agent import read_and_answer
+from runners.chart_question.replies import Cited, Quoted, claims
+from runners.chart_question.stage import Prepared
+from runners.core.agent import Agent, AnswerTool
+from runners.core.chart import Shown
+from runners.core.context import RunContext
+from runners.core.markup import as_data
+from runners.core.prompt import Prompt
+from runners.core.runner import concurrently
+from runners.core.tool import Arguments
+
+MIN_STEPS = 9
+NOTE_CHARS = 1_000
+
+
+class Report(Arguments):
+    citations: tuple[Quoted, ...] = Field(description="Every passage that bears on it, for or against.")
+    notes: str | None = Field(None, description="What you looked for and did not find. No verdict.")
+
+
+GATHERER = Agent(
+    Prompt("audit-question-gather"),
+    AnswerTool("submit_evidence", "Report the evidence. This ends your work, so call it alone.", Report),
+)
+
+
+def gather(prepared: Prepared, ctx: RunContext, shown: Shown) -> tuple[str, str]:
+    """The pool, in the documents' own words, and the reports that point into it."""
+    criteria = prepared.plan.criteria
+    steps = max(MIN_STEPS, ctx.config.loop.max_steps // len(criteria))
+
+    def gather_for(number: int) -> tuple[Report, Shown]:
+        own, criterion = Shown(), criterion_text(number, criteria[number - 1])
+        return read_and_answer(GATHERER, prepared, ctx, own, {"criterion": criterion}, steps), own
+
+    found, notes = [], []
+    for number, (report, own) in enumerate(concurrently(gather_for, range(1, len(criteria) + 1)), 1):
+        shown.add(*own.spans)
+        shown.fetched.update(own.fetched)
+        found += claims(Cited(**dict(each), criterion=number) for each in report.citations)
+        if report.notes:
+            notes.append(f"- note on criterion {number}: {' '.join(report.notes.split())[:NOTE_CHARS]}")
+    ctx = with_fetched(ctx, shown.fetched)
+    pool = QuestionDraft(plan=prepared.plan, citations=tuple(found))
+    checked = check_quotes(
+        pool, shown.spans, ctx.chart.documents, prepared.inquiry.facts.as_of, ctx.config.gates
+    )
+    spans = joined(around(checked.supporting, ctx))
+    shown.add(*spans)
+    reports = "\n".join([quotes_text(checked), *map(as_data, notes)])
+    return excerpts(spans, prepared.plan, ctx.chart.documents), reports

@@ -1,0 +1,1 @@
+"""Answers one turn of a chat about a chart."""

@@ -1,0 +1,62 @@
+"""One chat turn: prepare, find, write, criticize. What streams is provisional until the gates have run."""
+
+from chartfleet.contracts.audit import ChatDraft
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.questions import Chat
+from chartfleet.contracts.results import Chunk
+from runners.case_chat.chat_agent import RESEARCHER, WRITER, research, write
+from runners.case_chat.reader_agent import read_answer
+from runners.chart_question.chart_view import with_fetched
+from runners.chart_question.checking import check_quotes, doubts_of_any
+from runners.chart_question.critique_agent import SUBMIT_CRITIQUE, criticize
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.stage import STAGE_PROMPTS, Prepared, prepare
+from runners.core.agent import Agent
+from runners.core.case import Assignment
+from runners.core.chart import Shown
+from runners.core.context import RunContext
+from runners.core.prompt import Prompt
+from runners.core.runner import Runner
+from runners.form_fill.reader_prompt import READER_PROMPTS
+
+CRITIC = Agent(Prompt("case-chat-critique"), SUBMIT_CRITIQUE)
+
+
+class CaseChatRunner(Runner[Assignment[Chat], Drafted]):
+    name = "case_chat"
+    prompts = (RESEARCHER.prompt.name, WRITER.name, CRITIC.prompt.name, *STAGE_PROMPTS, *READER_PROMPTS)
+
+    def execute(self, inputs: Assignment[Chat], ctx: RunContext) -> Drafted:
+        prepared = prepare(Inquiry(inputs.spec.question, inputs.facts, history=inputs.spec.history), ctx)
+        if prepared.condition != "ready":
+            return Drafted(draft=ChatDraft(plan=prepared.plan, selection=prepared.selection))
+        shown = Shown()
+        if ctx.provider.calls_tools:
+            draft = research(prepared, ctx, shown)
+            draft = _in_prose(draft, prepared, with_fetched(ctx, shown.fetched), shown)
+        else:
+            draft = read_answer(prepared, ctx, shown)
+            _say(draft.proposed, ctx)
+        return Drafted(draft=draft, evidence=shown.spans, fetched=tuple(shown.fetched.values()))
+
+
+def _in_prose(draft: ChatDraft, prepared: Prepared, ctx: RunContext, shown: Shown) -> ChatDraft:
+    documents, gates = ctx.chart.documents, ctx.config.gates
+    checked = check_quotes(draft, shown.spans, documents, prepared.inquiry.facts.as_of, gates)
+    # An answer that the gates are sure to withhold is neither paid for nor put before the clinician.
+    if (
+        not draft.proposed
+        or checked.uncited
+        or any(doubts_of_any(draft, checked, shown.spans, documents, gates))
+    ):
+        return draft
+    if not (text := write(draft.proposed, checked, prepared, ctx)):
+        _say(text := draft.proposed, ctx)
+    wanted = ctx.config.audit.self_critique
+    critique = criticize(CRITIC, text, checked, shown.spans, prepared, ctx) if wanted else None
+    return draft.model_copy(update={"proposed": text, "critique": critique})
+
+
+def _say(text: str | None, ctx: RunContext) -> None:
+    if text and ctx.emit:
+        ctx.emit(Chunk(type="token", text=text))

@@ -1,0 +1,57 @@
+"""A chat answer from a model without tools: the form reader, held to the selected documents."""
+
+import re
+from dataclasses import replace
+
+from chartfleet.contracts.audit import ChatDraft, Claim, Critique
+from chartfleet.contracts.drafts import FieldDraft
+from chartfleet.contracts.forms import Field, FieldType
+from runners.chart_question.chart_view import ChartView
+from runners.chart_question.overlap import MIN_SHARE, share, subject_of
+from runners.chart_question.stage import Prepared
+from runners.core.chart import Shown
+from runners.core.context import RunContext
+from runners.form_fill.reader_agent import read_field
+from runners.form_fill.reader_prompt import Reading
+from runners.form_fill.reader_statements import statements_in
+
+_TYPES = {
+    FieldType.BOOLEAN: r"(?:is|are|was|were|do|does|did|has|have|had|can)\b(?!.*\bor\b)",
+    FieldType.DATE: r"(?:when|(?:on )?what date)\b",
+}
+
+
+def read_answer(prepared: Prepared, ctx: RunContext, shown: Shown) -> ChatDraft:
+    """It reads the last question alone, and the reply is a few words followed by their source."""
+    question, plan = prepared.inquiry.question.strip(), prepared.plan
+    selected = {key: ctx.chart.documents[key] for key in prepared.selection.selected}
+    timely = {key: each for key, each in selected.items() if not each.date or plan.admits(each.date)}
+    kind = next((kind for kind, asks in _TYPES.items() if re.match(asks, question, re.I)), FieldType.TEXT)
+    view = replace(ctx, chart=ChartView(ctx.chart, timely or selected))
+    read = read_field(Field(id="chat", question=question, type=kind), view, None)
+    shown.add(*read.evidence)
+    draft = ChatDraft(plan=plan, selection=prepared.selection)
+    answer = read.draft.answer if isinstance(read.draft, FieldDraft) else None
+    if not answer or not isinstance(answer.value, str) or not answer.citations:
+        return draft
+    quote = answer.citations[0]
+    source, critique = selected[quote.document_id], None
+    # A free question is less exact than a form's, so the sentence must have most of its words.
+    said = [each for each in statements_in(read.evidence, selected) if each.quote == quote]
+    if not said or share(subject_of(prepared.inquiry), f"{source.title} {said[0].shown}") <= MIN_SHARE:
+        return draft
+    if ctx.config.audit.self_critique:
+        reading = Reading(question, ctx)
+        if kind is FieldType.BOOLEAN:
+            upheld = reading.choose(said[0], ("yes", "no"))[0] == answer.value
+        else:
+            upheld = reading.confirm(said[0], answer.value) > 0.5
+        critique = Critique(upheld=upheld, reason="The answer was put to the model again.")
+    return draft.model_copy(
+        update={
+            "proposed": f"{answer.value.rstrip('.')} ({source.title}, {source.date or 'undated'}).",
+            "citations": tuple(Claim(**dict(each)) for each in answer.citations),
+            "confidence": answer.confidence,
+            "critique": critique,
+        }
+    )

@@ -1,0 +1,79 @@
+"""The prompt variables that both surfaces share."""
+
+from collections.abc import Iterable, Mapping
+
+from chartfleet.contracts.audit import Criterion, Plan, Selection
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.evidence import Span
+from runners.chart_question.inquiry import Inquiry
+from runners.core.context import RunContext
+from runners.core.markup import as_data, document_tag
+from runners.core.model import CHARS_PER_TOKEN
+from runners.tools.get_document_signatures_tool import signatures_text
+
+HISTORY_CHARS = 24_000
+
+
+def about(inquiry: Inquiry) -> dict[str, str]:
+    """`case` is the same for a whole job, and so may stand in the cached prefix."""
+    facts = inquiry.facts
+    dates = [f"- as_of (today): {facts.as_of}", *(f"- {n}: {day}" for n, day in sorted(facts.dates.items()))]
+    complete = "The chart is declared complete." if facts.chart_complete else "More documents may yet arrive."
+    turns = "\n".join(f"{turn.role}: {turn.text}" for turn in inquiry.history)[-HISTORY_CHARS:]
+    return {
+        "case": as_data("\n".join(["Named dates:", *dates, complete])),
+        "history": f"<history>\n{as_data(turns)}\n</history>\n" if turns else "",
+        "question": as_data(inquiry.question),
+    }
+
+
+def criteria_text(plan: Plan) -> str:
+    return "\n".join(criterion_text(number, each) for number, each in enumerate(plan.criteria, 1))
+
+
+def criterion_text(number: int, criterion: Criterion) -> str:
+    notes = [
+        criterion.window and f"window: {criterion.window}, both ends included",
+        criterion.missing_anchor and f"window unknown: no date was supplied for {criterion.missing_anchor}",
+        criterion.max_gap_days and f"no gap over {criterion.max_gap_days} days: quote every occurrence",
+        criterion.before and f"must come before criterion {criterion.before}",
+        criterion.signed and "turns on a signature",
+    ]
+    return as_data(" ".join([f"{number}. {criterion.text}", *(f"[{note}]" for note in notes if note)]))
+
+
+def standing(document: Document, plan: Plan) -> dict[str, object]:
+    """Tag attributes that say how a document stands to the plan, so that no model compares dates."""
+    attributes: dict[str, object] = {}
+    if document.date and (windows := [each.window for each in plan.criteria if each.window]):
+        inside = sum(document.date in window for window in windows)
+        attributes["window"] = "outside" if not inside else "inside" if inside == len(windows) else "some"
+    if any(criterion.signed for criterion in plan.criteria):
+        attributes["signatures"] = signatures_text(document)[:300]
+    return attributes
+
+
+def reading(plan: Plan, selection: Selection, ctx: RunContext) -> tuple[str, list[Span]]:
+    """The selected documents: in full while loop.preload_tokens lasts, and after that as entries to fetch."""
+    room = ctx.config.loop.preload_tokens * CHARS_PER_TOKEN
+    entries, spans = [], []
+    for document in (ctx.chart.documents[key] for key in selection.selected):
+        if len(document.text) <= room and (size := len(document.text.encode())) <= room:
+            room -= size
+            entries.append(document_tag(document, document.text, **standing(document, plan)))
+            spans.append(Span(document_id=document.id, start=0, end=len(document.text)))
+        else:
+            entries.append(document_tag(document, chars=len(document.text), **standing(document, plan)))
+    return "\n".join(["<manifest>", *entries, "</manifest>"]), spans
+
+
+def excerpts(spans: Iterable[Span], plan: Plan, documents: Mapping[str, Document]) -> str:
+    """Spans in the documents' own words."""
+    entries = []
+    for span in spans:
+        document = documents[span.document_id]
+        attributes = standing(document, plan)
+        if span.end - span.start < len(document.text):
+            attributes["excerpt"] = "true"
+        entries.append(document_tag(document, document.text[span.start : span.end], **attributes))
+    return "\n".join(["<evidence>", *entries, "</evidence>"])

@@ -1,0 +1,26 @@
+"""Selection by shared words, for a model too small to choose its reading."""
+
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.evidence import Span
+from runners.chart_question.date_intent import read_intent
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.windows import anchors_of
+from runners.retrieval.terms import terms
+
+MIN_SHARE = 0.5
+_IDLE = "patient chart document documented record recorded completed done made performed current most recent"
+
+
+def subject_of(inquiry: Inquiry) -> str:
+    """The question without its timing, which is for code to judge."""
+    return read_intent(inquiry.question, anchors_of(inquiry.facts)).subject
+
+
+def share(subject: str, text: str) -> float:
+    """How much of the subject's wording the text has, from 0 to 1."""
+    wanted = set(terms(subject)) - set(terms(_IDLE))
+    return len(wanted & set(terms(text))) / len(wanted) if wanted else 0
+
+
+def bears_on(subject: str, document: Document, match: Span) -> bool:
+    return share(subject, f"{document.title}\n{document.text[match.start : match.end]}") >= MIN_SHARE

@@ -1,0 +1,46 @@
+"""The planner: it sees the question and the names of the case's dates, and never the chart."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from chartfleet.contracts.audit import Needs
+from runners.chart_question.briefing import about
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.replies import ask_once
+from runners.chart_question.windows import Unit
+from runners.core.agent import Agent, AnswerTool
+from runners.core.context import RunContext
+from runners.core.prompt import Prompt
+from runners.core.tool import Arguments
+
+Timing = Literal["none", "deadline", "around", "on_or_before", "on_or_after", "recurring", "before_criterion"]
+
+
+class PlannedCriterion(Arguments):
+    text: str = Field(description="One thing that must be true, as a statement that stands on its own.")
+    timing: Timing | None = Field(None, description="How dates bear on it. Usually none.")
+    anchor: str | None = Field(None, description="The named date that its timing counts from.")
+    end_anchor: str | None = Field(None, description="A second named date, where the period ends on one.")
+    offset_before: int | None = Field(None, description="How far before the anchor the period starts.")
+    offset_after: int | None = Field(None, description="How far after the anchor the period ends.")
+    max_gap: int | None = Field(None, description="For recurring: the longest interval allowed.")
+    unit: Unit | None = Field(None, description="Of the offsets and max_gap. Days by default.")
+    before_criterion: int | None = Field(
+        None, description="The number of the criterion that must come later."
+    )
+
+
+class PlanReply(Arguments):
+    needs: Needs | None = Field(None, description="How much of the chart settles the question.")
+    criteria: tuple[PlannedCriterion, ...] = Field((), description="As few as the question allows.")
+    document_types: tuple[str, ...] | None = Field(None, description="The records that would answer it.")
+
+
+PLANNER = Agent(
+    Prompt("audit-question-plan"), AnswerTool("submit_plan", "Submit the plan for the question.", PlanReply)
+)
+
+
+def propose_plan(inquiry: Inquiry, ctx: RunContext) -> PlanReply:
+    return ask_once(PLANNER, about(inquiry), ctx)

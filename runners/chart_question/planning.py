@@ -1,0 +1,107 @@
+"""Turns a proposed plan into criteria with dates, keeping only what the question itself bears out."""
+
+import datetime as dt
+import re
+from contextlib import suppress
+
+from chartfleet.contracts.audit import Criterion, Plan
+from gates.dates import dates_in
+from runners.chart_question.date_intent import DateIntent, read_intent, speaks_of_time
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.plan_agent import PlannedCriterion, PlanReply
+from runners.chart_question.windows import Offsets, anchors_of, dated, days_in, slug
+
+MAX_CRITERIA = 6
+MAX_DOCUMENT_TYPES = 8
+_SIGNING = re.compile(
+    r"\b(?:un|co-?|counter-?)?sign(?:ed|ature|atures)\b|\bauthenticat"
+    r"|\b(?:did|does|will)\b(?!.*\b(?:any|a|no|vital|warning) sign\b).*\bsign\b(?! of| lang)",
+    re.I,
+)
+
+
+def settle_plan(inquiry: Inquiry, reply: PlanReply) -> Plan:
+    """A reply with no usable criteria leaves the question as its own one criterion."""
+    anchors = anchors_of(inquiry.facts)
+    intent = read_intent(inquiry.question, anchors)
+    planned = list(reply.criteria)
+    if not 0 < len(planned) <= MAX_CRITERIA or not all(each.text.strip() for each in planned):
+        planned = [PlannedCriterion(text=inquiry.question)]
+    anchors |= _stated_dates(planned, inquiry.conversation)
+    timings = [_grounded(each, inquiry, intent, anchors) for each in planned]
+    if not any(timings):
+        timings = [intent.offsets] * len(planned)
+    if declared := inquiry.window:
+        timings = [Offsets(declared.anchor, declared.days_before, declared.days_after)] * len(planned)
+    gaps = [_max_gap(each, inquiry, intent) for each in planned]
+    if not any(gaps):
+        gaps = [intent.max_gap_days] * len(planned)
+    signed = [bool(_SIGNING.search(each.text)) for each in planned]
+    if not any(signed):
+        signed = [bool(_SIGNING.search(inquiry.question))] * len(planned)
+
+    criteria = []
+    for place, each in enumerate(planned):
+        others = set(range(1, len(planned) + 1)) - {place + 1}
+        criterion = Criterion(
+            text=" ".join(each.text.split()),
+            max_gap_days=gaps[place],
+            before=each.before_criterion
+            if each.timing != "none" and each.before_criterion in others
+            else None,
+            signed=signed[place],
+        )
+        offsets = timings[place]
+        criteria.append(dated(criterion, offsets, anchors) if offsets else criterion)
+    types = dict.fromkeys(" ".join(name.split())[:200] for name in reply.document_types or ())
+    return Plan(
+        criteria=tuple(criteria),
+        needs=reply.needs or "one_instance",
+        documents=tuple(filter(None, types))[:MAX_DOCUMENT_TYPES],
+    )
+
+
+def _grounded(
+    planned: PlannedCriterion, inquiry: Inquiry, intent: DateIntent, anchors: dict[str, dt.date]
+) -> Offsets | None:
+    anchor = (planned.anchor or "").strip()
+    if not anchor or planned.timing in ("none", "before_criterion"):
+        return None
+    named = slug(anchor).replace("_", " ") in inquiry.conversation.casefold()
+    if slug(anchor) not in anchors and not named and not speaks_of_time(inquiry.conversation):
+        return None
+    before, after = abs(planned.offset_before or 0), abs(planned.offset_after or 0)
+    stated = intent.offsets
+    if stated and not intent.max_gap_days:
+        numbers = {0, stated.before, stated.after, *map(int, re.findall(r"\d{1,6}", inquiry.question))}
+        if not {before, after} <= numbers:
+            return stated
+    end_anchor = (planned.end_anchor or "").strip() or None
+    open_ended = planned.timing in ("on_or_after", "recurring") and not after and not end_anchor
+    return Offsets(
+        anchor,
+        None if planned.timing == "on_or_before" and not before else before,
+        None if open_ended else after,
+        planned.unit or "days",
+        end_anchor,
+    )
+
+
+def _max_gap(planned: PlannedCriterion, inquiry: Inquiry, intent: DateIntent) -> int | None:
+    if planned.timing != "recurring" or not planned.max_gap or planned.max_gap < 0:
+        return None
+    if intent.max_gap_days and str(planned.max_gap) not in re.findall(r"\d+", inquiry.question):
+        return intent.max_gap_days
+    return max(1, days_in(planned.max_gap, planned.unit or "days"))
+
+
+def _stated_dates(planned: list[PlannedCriterion], conversation: str) -> dict[str, dt.date]:
+    """Calendar dates given as anchors, where the asker wrote that date, or named its month or year."""
+    written, words = dates_in(conversation), set(re.findall(r"\w+", conversation.casefold()))
+    found = {}
+    for name in (name for each in planned for name in (each.anchor, each.end_anchor) if name):
+        with suppress(ValueError):
+            day = dt.date.fromisoformat(name.strip())
+            if day in written or (not written and words & {str(day.year), f"{day:%B}".casefold()}):
+                found[slug(name)] = day
+    return found

@@ -1,0 +1,59 @@
+"""What the agents' answers have in common."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from chartfleet.contracts.audit import Claim
+from chartfleet.contracts.evidence import Quote
+from gates.citations import MAX_QUOTES
+from runners.core.agent import MAX_MALFORMED_ANSWERS, Agent
+from runners.core.context import RunContext
+from runners.core.tool import A, Arguments
+
+
+def _as_word(value: object) -> object:
+    return value.strip().lower().replace(" ", "_") if isinstance(value, str) else value
+
+
+def _as_fraction(value: float) -> float:
+    if not 0 <= value <= 100:
+        raise ValueError("must be from 0 to 1")
+    return value / 100 if value > 1 else value
+
+
+AnyCase = BeforeValidator(_as_word)
+Confidence = Annotated[
+    float,
+    AfterValidator(_as_fraction),
+    Field(description="From 0 to 1: the chance that a careful reviewer would agree."),
+]
+
+
+class Quoted(Arguments):
+    document_id: str = Field(description="The id of the document that the quote is from.")
+    quote: str = Field(description="A whole sentence or line, copied exactly.")
+
+
+class Cited(Quoted):
+    criterion: int | None = Field(None, description="The number of the criterion that it is evidence for.")
+
+
+def claims(cited: Iterable[Cited] | None) -> tuple[Claim, ...]:
+    made = (
+        Claim(document_id=c.document_id.strip(), quote=c.quote, criterion=c.criterion) for c in cited or ()
+    )
+    return tuple(dict.fromkeys(made))[:MAX_QUOTES]
+
+
+def quotes(quoted: Iterable[Quoted] | None) -> tuple[Quote, ...]:
+    made = (Quote(document_id=each.document_id.strip(), quote=each.quote) for each in quoted or ())
+    return tuple(dict.fromkeys(made))[:MAX_QUOTES]
+
+
+def ask_once(agent: Agent[A], variables: Mapping[str, str], ctx: RunContext) -> A:
+    """For an agent with nothing to look up: one call, and two more only to mend a malformed answer."""
+    talk = agent.start(variables, ctx)
+    talk.steps_left = MAX_MALFORMED_ANSWERS
+    return agent.answer(talk, ctx)[0]

@@ -1,0 +1,62 @@
+"""The selector: it sees a preview of each candidate and names those that could answer the question."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from chartfleet.contracts.audit import Plan
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.evidence import Span
+from runners.chart_question.briefing import about, criteria_text, standing
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.replies import ask_once
+from runners.core.agent import Agent, AnswerTool
+from runners.core.context import RunContext
+from runners.core.markup import as_data, document_tag
+from runners.core.prompt import Prompt
+from runners.core.runner import concurrently
+from runners.core.tool import Arguments
+
+BATCH = 80
+OPENING_CHARS = 120
+MATCH_CHARS = 500
+
+
+class SelectionReply(Arguments):
+    document_ids: tuple[str, ...] = Field(
+        description="The id of every listed document that could help to answer. Empty if none could."
+    )
+
+
+SELECTOR = Agent(
+    Prompt("audit-question-select"),
+    AnswerTool("submit_selection", "Submit the documents to be read.", SelectionReply),
+)
+
+Candidate = tuple[Document, Span | None]
+
+
+def choose(inquiry: Inquiry, plan: Plan, candidates: Sequence[Candidate], ctx: RunContext) -> set[str]:
+    variables = about(inquiry) | {
+        "criteria": criteria_text(plan),
+        "needs": plan.needs,
+        "document_types": as_data("; ".join(plan.documents)) or "any",
+    }
+
+    def choose_from(batch: Sequence[Candidate]) -> set[str]:
+        entries = [_preview(document, match, plan) for document, match in batch]
+        manifest = "\n".join(["<manifest>", *entries, "</manifest>"])
+        reply = ask_once(SELECTOR, variables | {"manifest": manifest}, ctx)
+        return {key.strip() for key in reply.document_ids} & {document.id for document, _ in batch}
+
+    batches = [candidates[start : start + BATCH] for start in range(0, len(candidates), BATCH)]
+    return set().union(*concurrently(choose_from, batches))
+
+
+def _preview(document: Document, match: Span | None, plan: Plan) -> str:
+    start = match.start if match else 0
+    if start <= OPENING_CHARS:
+        text = document.text[: start + MATCH_CHARS if match else 2 * OPENING_CHARS]
+    else:
+        text = f"{document.text[:OPENING_CHARS]} … {document.text[start : start + MATCH_CHARS]}"
+    return document_tag(document, " ".join(text.split()), preview="true", **standing(document, plan))

@@ -1,0 +1,92 @@
+"""The shared stage: resolve the chart, plan, select. It returns conditions, never wording."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from chartfleet.contracts.audit import Plan, QuestionDraft, Selection
+from chartfleet.contracts.evidence import Span
+from gates.grounding import joined
+from runners.chart_question.briefing import about, criteria_text, excerpts, reading
+from runners.chart_question.candidates import candidates
+from runners.chart_question.inquiry import Inquiry
+from runners.chart_question.overlap import bears_on, subject_of
+from runners.chart_question.plan_agent import PLANNER, PlanReply, propose_plan
+from runners.chart_question.planning import settle_plan
+from runners.chart_question.select_agent import SELECTOR, choose
+from runners.core.context import RunContext
+from runners.core.tool import Tool
+from runners.tools.build_timeline_tool import BuildTimeline
+from runners.tools.date_tool import DATE_TOOLS
+from runners.tools.fetch_document_tool import FetchDocument
+from runners.tools.get_document_signatures_tool import GetDocumentSignatures
+from runners.tools.manifest import manifest_of, reading_order
+
+STAGE_PROMPTS = (PLANNER.prompt.name, SELECTOR.prompt.name)
+MAX_SELECTED = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Prepared:
+    inquiry: Inquiry
+    plan: Plan
+    selection: Selection
+    variables: dict[str, str]
+    """For any prompt of either surface."""
+    preloaded: tuple[Span, ...] = ()
+    """The text that `variables["documents"]` holds."""
+
+    @property
+    def condition(self) -> Literal["no_charts", "abstain", "ready"]:
+        return "ready" if self.selection.selected else "abstain" if self.selection.chart_size else "no_charts"
+
+    @property
+    def tools(self) -> list[Tool[Any]]:
+        """No search and no listing: a model that chooses its own reading is a source of wrong verdicts."""
+        allowed = frozenset(self.selection.selected)
+        return [FetchDocument(allowed), GetDocumentSignatures(allowed), *DATE_TOOLS, BuildTimeline(allowed)]
+
+
+def prepare(inquiry: Inquiry, ctx: RunContext) -> Prepared:
+    size = len(manifest_of(ctx.chart).documents)
+    by_model = size and ctx.provider.calls_tools
+    plan = settle_plan(inquiry, propose_plan(inquiry, ctx) if by_model else PlanReply())
+    selection = Selection(chart_size=size, unreadable=len(ctx.chart.unread))
+    if size:
+        selection = _select(inquiry, plan, selection, ctx)
+    documents, preloaded = reading(plan, selection, ctx)
+    return _prepared(inquiry, plan, selection, documents, preloaded)
+
+
+def recall(inquiry: Inquiry, prior: QuestionDraft, evidence: Iterable[Span], ctx: RunContext) -> Prepared:
+    """The stage's result as a stored draft has it. The stored evidence is all that there is to read."""
+    spans = [span for span in joined(evidence) if span.document_id in ctx.chart.documents]
+    return _prepared(
+        inquiry, prior.plan, prior.selection, excerpts(spans, prior.plan, ctx.chart.documents), spans
+    )
+
+
+def _prepared(
+    inquiry: Inquiry, plan: Plan, selection: Selection, documents: str, spans: list[Span]
+) -> Prepared:
+    variables = about(inquiry) | {"criteria": criteria_text(plan), "documents": documents}
+    return Prepared(inquiry, plan, selection, variables, tuple(spans))
+
+
+def _select(inquiry: Inquiry, plan: Plan, empty: Selection, ctx: RunContext) -> Selection:
+    offered = candidates(inquiry.question, plan, ctx.chart)
+    if ctx.provider.calls_tools:
+        chosen = choose(inquiry, plan, offered, ctx)
+    else:
+        subject = subject_of(inquiry)
+        chosen = {document.id for document, match in offered if match and bears_on(subject, document, match)}
+    relevant = [document for document, _ in offered if document.id in chosen]
+    if plan.needs == "latest":
+        relevant.sort(key=lambda document: reading_order(document)[1:])
+    return empty.model_copy(
+        update={
+            "selected": tuple(document.id for document in relevant[:MAX_SELECTED]),
+            "rejected": tuple(document.id for document, _ in offered if document.id not in chosen),
+            "overflow": max(0, len(relevant) - MAX_SELECTED),
+        }
+    )

@@ -2,8 +2,9 @@
 
 from chartfleet.contracts.errors import BadInput
 
-# Among all the world's code pages, a note with one accent in it is a coin toss.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+# Among all the world's code pages, a note with one accent in it is a coin toss. The threshold is
+# high because HL7 and tables are mostly punctuation, which the library would take for a wrong guess.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:
@@ -15,7 +16,7 @@ def decode(content: bytes, encoding: str | None = None) -> str:
             text = content.decode(encoding)
         except (LookupError, UnicodeError):
             raise BadInput(f"not text in the encoding {encoding!r}") from None
-    elif (match := from_bytes(content, cp_isolation=_ENCODINGS).best()) is not None:
+    elif (match := from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()) is not None:
         text = str(match)
     else:
         raise BadInput("not text in a known encoding; save it as UTF-8, or name its encoding")

@@ -1,0 +1,72 @@
+"""Files that are read together, sorted into one chart for each patient."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from chartfleet.contracts.base import digest
+from chartfleet.contracts.documents import ChartFile, PatientChart, ReadOptions, Skipped
+from chartfleet.formats import limits
+from chartfleet.formats.charts.fhir.documents import FhirReader
+from chartfleet.formats.charts.identity import corrected, settle, within
+from chartfleet.formats.charts.patients import Patient, Person, group
+from chartfleet.formats.charts.recognise import read_any
+from chartfleet.formats.charts.source import Batch, Entry, Source
+
+
+def read_batch(files: Sequence[ChartFile], options: ReadOptions) -> list[PatientChart]:
+    batch = Batch(options, read_any)
+    entries = [entry for file in files for entry in Source(batch, file).read(file.content)]
+    entries += FhirReader(batch).entries()
+    sources = [entry.source for entry in entries] + [source for source, _ in batch.skipped + batch.retracted]
+    patients, vague = group(dict.fromkeys(source.person for source in sources if source.person))
+    if len(patients) <= 1:
+        only = patients[0] if patients else Patient(Person())
+        only.people += vague
+        patients = [only]
+    owners = {person: patient for patient in patients for person in patient.people}
+
+    def owner(source: Source) -> Patient | None:
+        return patients[0] if len(patients) == 1 else owners.get(source.person) if source.person else None
+
+    held: dict[Patient | None, list[Entry]] = defaultdict(list)
+    for entry in corrected(entries, files):
+        held[owner(entry.source)].append(entry)
+    retracted: dict[Patient | None, dict[str, None]] = defaultdict(dict)
+    for source, name in batch.retracted:
+        retracted[owner(source)].update(dict.fromkeys([name, within(source.file, name)]))
+    skipped: dict[Patient | None, dict[Skipped, None]] = defaultdict(dict)
+    for source, reason in batch.skipped:
+        skipped[owner(source)][Skipped(path=source.path.replace("\0", " "), reason=reason)] = None
+
+    charts = []
+    ids = _source_ids(patients)
+    for patient in [*patients, *([None] if None in held or None in skipped else [])]:
+        documents = settle(held[patient], retracted[patient])
+        unread = list(skipped[patient])
+        if len(documents) > limits.DOCUMENTS:
+            reason = f"over the limit of {limits.DOCUMENTS:,} documents in a chart"
+            names = dict.fromkeys(entry.source.file.name for entry in held[patient])
+            documents, unread = [], [Skipped(path=name, reason=reason) for name in names]
+        charts.append(
+            PatientChart(
+                source_id=ids.get(patient),
+                patient=(patient or Patient(Person())).demographics(),
+                documents=tuple(documents),
+                retracted=tuple(retracted[patient]),
+                skipped=tuple(unread),
+            )
+        )
+    return charts
+
+
+def _source_ids(patients: Sequence[Patient]) -> dict[Patient | None, str | None]:
+    """An id by which to choose each patient. Where the files give none, or reuse one, it gains a hash."""
+    uses = Counter(patient.source_id for patient in patients)
+    ids: dict[Patient | None, str | None] = {}
+    for patient in patients:
+        name = patient.source_id
+        if len(patients) > 1 and (name is None or uses[name] > 1):
+            mark = digest(sorted(patient.names), sorted(patient.births), sorted(patient.ids))[:8]
+            name = f"{name or 'patient'}-{mark}"
+        ids[patient] = name
+    return ids

@@ -1,0 +1,57 @@
+"""One identity for each document: the caller's corrections, versions, repeats and reused ids."""
+
+import datetime as dt
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from chartfleet.contracts.base import digest
+from chartfleet.contracts.documents import ChartFile, Document
+from chartfleet.formats.charts.source import Entry
+
+
+def within(file: ChartFile, name: str) -> str:
+    """The identity of one of the many documents in a file."""
+    return f"{file.external_id}/{name}" if file.external_id else name
+
+
+def corrected(entries: Sequence[Entry], files: Sequence[ChartFile]) -> Iterator[Entry]:
+    """The entries in the order of their files, with whatever the caller supplied."""
+    positions = {id(file): position for position, file in enumerate(files)}
+    counts = Counter(id(entry.source.file) for entry in entries)
+    for entry in sorted(entries, key=lambda entry: positions[id(entry.source.file)]):
+        file, document = entry.source.file, entry.document
+        given = file.model_dump(
+            include={"external_id", "title", "kind", "date", "signatures"}, exclude_none=True
+        )
+        if file.external_id:
+            if counts[id(file)] > 1:
+                given["external_id"] = within(file, document.source_id or digest(document.text)[:16])
+            # The caller says that files under one id are versions, so the last one stands.
+            entry = Entry(entry.source, document, (positions[id(file)], *entry.version))
+        yield entry.amended(**given) if given else entry
+
+
+def settle(entries: Sequence[Entry], retracted: Collection[str]) -> list[Document]:
+    """One patient's current documents, no two of which share an identity."""
+    rivals: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        name = entry.document.source_id or ""
+        if name not in retracted and name.partition("#")[0] not in retracted:
+            rivals[entry.document.identity].append(entry)
+    documents: dict[str, Document] = {}
+    for claims in rivals.values():
+        # An entry that states no version may be another document under a reused id, so it stays.
+        latest = max(entry.version for entry in claims)
+        current = [entry.document for entry in claims if entry.version in (latest, ())]
+        distinct = {(document.date or dt.date.min, document.text): document for document in reversed(current)}
+        # Sorted by content, so that neither file names nor their order decide which keeps the id.
+        for rank, key in enumerate(sorted(distinct)):
+            document = _renamed(distinct[key], digest(*key)[:12]) if rank else distinct[key]
+            documents[document.identity] = document
+    return list(documents.values())
+
+
+def _renamed(document: Document, mark: str) -> Document:
+    if document.external_id:
+        return document.model_copy(update={"external_id": f"{document.external_id}~{mark}"})
+    return document.model_copy(update={"source_id": f"{document.source_id or ''}~{mark}"})

@@ -1,0 +1,137 @@
+"""A note's text as a document, with what its header lines say."""
+
+import datetime as dt
+import re
+import textwrap
+from collections.abc import Sequence
+from itertools import accumulate
+
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.errors import BadInput
+from chartfleet.formats import limits
+from chartfleet.formats.charts.dates import find_date
+from chartfleet.formats.charts.patients import UNKNOWN, Person, given_first
+from chartfleet.formats.charts.signatures import find_signatures
+from chartfleet.formats.charts.source import Entry, Source
+
+_EVENT = "service|visit|encounter|assessment|exam(?:ination)?|evaluation|consult(?:ation)?|procedure|surgery"
+_LABELS = {
+    "birth": r"d\.?o\.?b\.?|date of birth|birth ?date|born",
+    "service": rf"d\.?o\.?s\.?|date of (?:{_EVENT})|(?:{_EVENT}) date|date seen",
+    "date": r"(?:note |report )?date(?: ?(?:/|and|&) ?time| of (?:note|report))?|dated",
+    "event": r"date of (?:discharge|collection|study)|(?:discharge|collection|study) date|collected|visit",
+    "admission": r"date of admission|admi(?:ssion|t) date",
+    "patient": r"(?:patient|pt\.?|resident|client)(?:'s)?(?: name)?",
+    "name": r"name",
+    "id": r"mrn|mr ?#|medical record(?: number| no\.?| ?#)?|patient id",
+    "number": r"ssn|mbi|(?:medicare|medicaid|member|account|policy) ?(?:id|number|no\.?|#)",
+    "sex": r"sex|gender",
+    "contact": r"(?:home )?(?:address|phone)|telephone|e-?mail",
+    "title": r"title|subject",
+    "kind": r"(?:note|document|visit|report) type",
+}
+_LABEL = re.compile(
+    r"\b(?:" + "|".join(f"(?P<{key}>{words})" for key, words in _LABELS.items()) + r")"
+    r"(?: ?(?P<colon>:)| ?[|#\t]| [-–](?= )| (?=\d))",
+    re.I,
+)
+_FIELD_START = re.compile(r"(?:^\W*|[|;,•·(\t]\s*|\s\s|\s[-–—]\s|[\d)]\.?\s)$")
+_NAME_WORD = r"[^\W\d_][\w'’.-]*"
+_NAME = re.compile(rf"{_NAME_WORD}(?:,? {_NAME_WORD}){{1,4}}")
+_PARTICLES = frozenset({"de", "del", "la", "van", "von", "der", "da", "di", "bin", "al"})
+_HEADER_LINES = 30
+
+
+def note(text: str, source: Source, *, title: str = "", dated: bool = False, **known: object) -> Entry:
+    """A document from prose. `dated` says that the container gives the date, so none is looked for."""
+    limits.check(len(text), limits.DOCUMENT_CHARS, "characters in a document")
+    if not text.strip():
+        raise BadInput("holds no text")
+    lines = [re.sub(r"\*+|__", "", line[:300]).strip() for line in text[:20_000].split("\n")]
+    lines = [line for line in lines if any(map(str.isalnum, line))][:_HEADER_LINES] or [""]
+    fields = _fields(lines)
+    source = source.about(_person(fields, source) or None)
+    document = Document(
+        text=text,
+        title=_shorten(title or next(iter(fields["title"] or fields["kind"]), "") or lines[0]),
+        kind=next(iter(fields["kind"]), "note").lower(),
+        date=None if dated else _date(fields, lines[0], source),
+        signatures=find_signatures(text, source.options.date_order),
+    )
+    entry = Entry(source, document)
+    return entry.amended(**known) if known else entry
+
+
+def paged_note(pages: Sequence[str], ocr_pages: Sequence[int], source: Source) -> list[Entry]:
+    """One document, with the offset at which each page begins."""
+    texts = [page.strip() + "\n\n" for page in pages]
+    starts = (0, *accumulate(map(len, texts[:-1])))
+    return [note("".join(texts)[:-2], source, page_starts=starts, ocr_pages=tuple(ocr_pages))]
+
+
+def _shorten(line: str) -> str:
+    line = line.lstrip("# ")
+    return textwrap.shorten(line, 80, placeholder="…").removeprefix("…") or line[:80] or "Untitled"
+
+
+def _fields(lines: Sequence[str]) -> dict[str, list[str]]:
+    fields: dict[str, list[str]] = {key: [] for key in _LABELS}
+    for line in lines:
+        labels = list(_LABEL.finditer(line))
+        previous = ""
+        for label, following in zip(labels, [*labels[1:], None], strict=False):
+            key = next(key for key in _LABELS if label[key])
+            # "Onset date:" is not "Date:", but a PDF leaves one space between a name and the next label.
+            opens = _FIELD_START.search(line[: label.start()]) or (previous and key != "date")
+            opens = opens or (previous in ("patient", "name", "sex") and label[key][0].isupper())
+            previous = key if opens and key in ("patient", "name", "sex", "id") else ""
+            if opens and (label["colon"] or key not in ("name", "title", "contact", "event")):
+                value = line[label.end() : following.start() if following else None].strip(" |\t#:\"'")
+                if value := re.split(r"\s*[|\t]|\s{3}", value)[0].strip(" ,;("):
+                    fields[key].append(value)
+    return fields
+
+
+def _date(fields: dict[str, list[str]], first_line: str, source: Source) -> dt.date | None:
+    # A value begins with its date: "Visit: follow-up of the fall on 3/4/26" does not date the note.
+    values = [value for key in ("service", "date", "event") for value in fields[key]]
+    values = [value for value in values if re.match(r"(?:[^\W\d]+\W+){0,2}\d", value)]
+    is_heading = len(first_line) < 80 and not re.search(
+        r"[a-z]:|\.$|\bd\.?o\.?b|birth|born", first_line, re.I
+    )
+    if is_heading and re.search(
+        r"(?:^\W*|[-–—,(|] ?|(?:note|visit|summary|report) )(?:\w+ )?\d", first_line, re.I
+    ):
+        values.append(first_line)
+    with source.part("date").guard():
+        dates = (find_date(value, source.options.date_order) for value in [*values, *fields["admission"]])
+        return next(filter(None, dates), None)
+    return None
+
+
+def _person(fields: dict[str, list[str]], source: Source) -> Person:
+    try:
+        birth = find_date(next(iter(fields["birth"]), ""), source.options.date_order, past=True)
+    except BadInput:
+        birth = None
+    numbers = [re.match(r"[\w-]*\d[\w-]*", value) for value in fields["id"][:1] + fields["number"]]
+    return Person(
+        names=[name for value in fields["patient"] or fields["name"] if (name := _name(value))][:1],
+        birth_date=birth,
+        sex=next((value.split()[0] for value in fields["sex"]), None),
+        identifiers=[(UNKNOWN, number[0]) for number in numbers if number],
+        contacts=fields["contact"],
+        coded=False,
+    )
+
+
+def _name(value: str) -> str:
+    """The capitalised words that open a value, if they can be a full name."""
+    match = _NAME.match(re.sub(r"\s+\S+:.*", "", value))
+    words = match[0].split() if match else []
+    count = next((at for at, w in enumerate(words) if not (w[0].isupper() or w in _PARTICLES)), len(words))
+    name = " ".join(words[:count]).rstrip(",.")
+    # A comma after two words ends the name; after one, it follows the family name.
+    before, _, after = name.partition(",")
+    name = before if " " in before and after.strip().lower() in ("female", "male", "f", "m") else name
+    return given_first(name) if count > 1 else ""

@@ -1,0 +1,184 @@
+"""Which mentions of a patient are one person."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from chartfleet.contracts.documents import Demographics
+
+_TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr"})
+_PLACEHOLDER = re.compile(r"unk(nown)?|n/?a|none|null|[0\W]*|999-?99-?9999", re.I)
+_SEXES = {"f": "female", "female": "female", "m": "male", "male": "male", "o": "other", "other": "other"}
+UNKNOWN = "?"
+"""Begins the system of an id whose issuer the file does not name."""
+
+
+@dataclass(eq=False)
+class Person:
+    """A patient as one place in a file describes them."""
+
+    names: list[str] = field(default_factory=list)
+    """Given names first."""
+    birth_date: dt.date | None = None
+    sex: str | None = None
+    identifiers: list[tuple[str, str]] = field(default_factory=list)
+    """System and value."""
+    contacts: list[str] = field(default_factory=list)
+    record_ids: list[str] = field(default_factory=list)
+    """Ids that mean something only within the export, such as a FHIR resource's."""
+    coded: bool = True
+    """False where this was picked out of prose."""
+    mentions: list["Person"] = field(default_factory=list)
+    """What attachments and references say of this person. It is reported, but decides nothing."""
+
+    def __post_init__(self) -> None:
+        self.names = [" ".join(name.split()) for name in self.names if _words(name)]
+        self.identifiers = [pair for pair in self.identifiers if not _PLACEHOLDER.fullmatch(pair[1])]
+        self.sex = _SEXES.get((self.sex or "").lower())
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.identifiers or self.record_ids or self.birth_date)
+
+
+def given_first(name: str) -> str:
+    """`Doe, Jane` as `Jane Doe`."""
+    family, _, given = (part.strip() for part in name.partition(","))
+    return name if re.fullmatch(r"|jr\.?|sr\.?|i+|iv", given, re.I) else f"{given} {family}"
+
+
+class Patient:
+    """The mentions that are taken for one person."""
+
+    def __init__(self, person: Person) -> None:
+        self.people = [person]
+        self.names = {_words(name) for name in person.names}
+        self.births = {person.birth_date} if person.birth_date else set()
+        ids = [*person.identifiers, *((UNKNOWN, value) for value in person.record_ids)]
+        self.ids = {(system, re.sub(r"[\s-]", "", value).casefold()) for system, value in ids}
+
+    def absorb(self, other: "Patient") -> None:
+        self.people += other.people
+        self.names |= other.names
+        self.births |= other.births
+        self.ids |= other.ids
+
+    def handles(self) -> Iterator[object]:
+        """Two mentions can match only if they share one of these."""
+        yield from (value for _, value in self.ids)
+        yield from (frozenset((name[0], name[-1])) for name in self.names)
+        yield from ((birth, word) for birth in self.births for name in self.names for word in name)
+
+    @property
+    def source_id(self) -> str | None:
+        ids = [value for person in self.people for value in person.record_ids]
+        ids += [value for person in self.people for _, value in person.identifiers]
+        return ids[0] if ids else None
+
+    def demographics(self) -> Demographics:
+        people = [*self.people, *(mention for person in self.people for mention in person.mentions)]
+        return Demographics(
+            names=_distinct(name for person in people for name in person.names),
+            birth_date=next((person.birth_date for person in people if person.birth_date), None),
+            sex=next((person.sex for person in people if person.sex), None),
+            identifiers=_distinct(value for person in people for _, value in person.identifiers),
+            contacts=_distinct(contact for person in people for contact in person.contacts),
+        )
+
+
+def group(people: Iterable[Person]) -> tuple[list[Patient], list[Person]]:
+    """The patients, and the mentions in prose that say too little to pick or make one."""
+    patients: dict[Patient, None] = {}
+    by_handle: dict[object, dict[Patient, None]] = defaultdict(dict)
+    vague = []
+    # The best described go first, so that a bare name or id cannot bridge two people.
+    for person in sorted(
+        people, key=lambda p: (not p.coded, not p.birth_date, not p.names, not p.identifiers)
+    ):
+        new = Patient(person)
+        near = {old: None for handle in new.handles() for old in by_handle[handle] if old in patients}
+        same = [old for old in near if _same(old, new)]
+        if any(_differ(a, b) for a, b in combinations(same, 2)):
+            same = []
+        if not same and not person.coded and not _stranger(new, near, bool(patients)):
+            vague.append(person)
+            continue
+        kept, *others = [*same, new]
+        for other in others:
+            kept.absorb(other)
+            patients.pop(other, None)
+        patients[kept] = None
+        for handle in kept.handles():
+            by_handle[handle][kept] = None
+    return list(patients), vague
+
+
+def _same(a: Patient, b: Patient) -> bool:
+    born_alike = bool(a.births & b.births)
+    named_alike = _named_alike(a, b)
+    issuers = {(x, y) for x, value in a.ids for y, other in b.ids if value == other}
+    if not issuers:
+        bare = not (a.births or a.ids) or not (b.births or b.ids)
+        in_prose = not b.people[0].coded and not (a.births and b.births)
+        return named_alike and (born_alike or bare or in_prose) and not _numbered_apart(a, b)
+    certain = any(x == y and x != UNKNOWN for x, y in issuers)
+    if a.births and b.births and not born_alike:
+        # One mistyped part of a birth date does not outweigh a name and an id.
+        return named_alike and any(_one_slip(x, y) for x in a.births for y in b.births)
+    if not (a.names and b.names):
+        return certain or born_alike or any(UNKNOWN in (x[:1], y[:1]) for x, y in issuers)
+    if named_alike:
+        return True
+    if _numbered_apart(a, b):  # Twins on one insurance number.
+        return False
+    if any(x[0] == y[0] or set(x) <= set(y) or set(y) <= set(x) for x in a.names for y in b.names):
+        return certain or born_alike
+    return certain and born_alike and _share_a_word(a, b)
+
+
+def _differ(a: Patient, b: Patient) -> bool:
+    born_apart = bool(a.births and b.births and not a.births & b.births)
+    return born_apart or _numbered_apart(a, b) or bool(a.names and b.names and not _named_alike(a, b))
+
+
+def _stranger(new: Patient, near: Iterable[Patient], anyone: bool) -> bool:
+    """Whether a note's header describes someone of their own, rather than a known patient loosely."""
+    if not (new.names and (new.births or new.ids)):
+        return False
+    return not anyone or all(_differ(old, new) for old in near)
+
+
+def _numbered_apart(a: Patient, b: Patient) -> bool:
+    """Whether one issuer gave them different ids."""
+    systems = {system for system, _ in a.ids} & {system for system, _ in b.ids}
+    return bool(systems - {UNKNOWN} - {system for system, _ in a.ids & b.ids})
+
+
+def _named_alike(a: Patient, b: Patient) -> bool:
+    return any(x == y or _within(x, y) or _within(y, x) for x in a.names for y in b.names)
+
+
+def _within(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
+    initials = {word[0] for word in long}
+    return len(set(short) & set(long)) >= 2 and all(word in long or word in initials for word in short)
+
+
+def _share_a_word(a: Patient, b: Patient) -> bool:
+    return any(set(x) & set(y) for x in a.names for y in b.names)
+
+
+def _one_slip(a: dt.date, b: dt.date) -> bool:
+    return (a.year != b.year) + (a.month != b.month) + (a.day != b.day) == 1
+
+
+def _words(name: str) -> tuple[str, ...]:
+    letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    words = re.findall(r"\w+", re.sub("['’]", "", letters).casefold())
+    return tuple(word for word in words if word not in _TITLES)
+
+
+def _distinct(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(storable for value in values if (storable := value.replace("\0", "").strip())))

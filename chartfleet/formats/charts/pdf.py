@@ -1,0 +1,163 @@
+"""PDFs: the text layer, what was typed into form fields, and OCR for what is only a picture."""
+
+import ctypes
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from chartfleet.contracts.errors import BadInput
+from chartfleet.formats import limits
+from chartfleet.formats.charts import ocr
+from chartfleet.formats.charts.notes import paged_note
+from chartfleet.formats.charts.source import Entry, Source
+
+_PDFIUM = threading.Lock()  # PDFium crashes if two threads enter it.
+_PICTURE_SHARE = 0.1  # Above a logo, below a pasted table of results.
+_STAMP_CHARS = 200  # A fax header or a page number over a scan is not its text.
+
+
+def read_pdf(content: bytes, source: Source) -> list[Entry]:
+    reported = len(source.batch.skipped)
+    with _PDFIUM, closing(_open(content)) as pdf:
+        limits.check(len(pdf), limits.PAGES, "pages")
+        pdf.init_forms()
+        pages = [""] * len(pdf)
+        scanned: list[int] = []
+        ocr_pages: list[int] = []
+        for index in range(len(pdf)):
+            with source.part(f"page {index + 1}").guard(), closing(pdf[index]) as page:
+                layer = page.get_textpage()
+                text = _clean(layer.get_text_range())
+                pages[index] = "\n".join([text, *_annotations(pdf, page, layer)]).strip()
+                if _is_scanned(page, layer, text):
+                    scanned.append(index)
+                    limits.check(len(scanned), limits.OCR_PAGES, "scanned pages in a file")
+                    if lines := _unseen(_recognise(page), "" if _is_garbled(text) else text):
+                        pages[index] = "\n".join(["" if _is_garbled(text) else pages[index], *lines])
+                        ocr_pages.append(index + 1)
+        for index in range(pdf.count_attachments()):
+            source.part(f"attachment {index + 1}").skip(
+                "a file attached to a PDF is not read; add it by itself"
+            )
+    if not any(pages) and len(source.batch.skipped) > reported:
+        return []
+    return paged_note(pages, ocr_pages, source)
+
+
+def _open(content: bytes) -> Any:
+    try:
+        return pdfium.PdfDocument(content)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise BadInput("encrypted PDF; save it without a password") from None
+        raise BadInput("corrupt PDF") from None
+
+
+def _clean(text: str) -> str:
+    # PDFium marks a hyphen at the end of a line with one of these two.
+    return re.sub(r" ?(?:\r\n?|\n)", "\n", re.sub("[\x02\ufffe]", "-", text)).strip()
+
+
+def _is_garbled(text: str) -> bool:
+    """Whether the fonts map to no real characters."""
+    return len(re.findall("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]", text)) > 0.3 * len(text)
+
+
+def _is_scanned(page: Any, layer: Any, text: str) -> bool:
+    if not text:
+        return next(page.get_objects(), None) is not None
+    area = 0.0
+    for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
+        left, bottom, right, top = bounds = _bounds(image)
+        if len(layer.get_text_bounded(*bounds)) < _STAMP_CHARS:
+            area += (right - left) * (top - bottom)
+    return bool(area >= _PICTURE_SHARE * page.get_width() * page.get_height()) or _is_garbled(text)
+
+
+def _bounds(image: Any) -> Any:
+    bounds, form = image.get_bounds(), image.container
+    while form is not None:
+        bounds, form = form.get_matrix().on_rect(*bounds), form.container
+    return bounds
+
+
+def _recognise(page: Any) -> str:
+    ocr.engine()
+    scale = min(200 / 72, 2400 / max(page.get_size()))
+    return ocr.recognise(page.render(scale=scale, may_draw_forms=False).to_pil())
+
+
+def _unseen(recognised: str, text: str) -> list[str]:
+    """The lines that OCR adds to a page's text layer."""
+    known = re.sub(r"\W", "", text).casefold()
+    lines = recognised.splitlines()
+    return [line for line in lines if len(key := re.sub(r"\W", "", line).casefold()) < 6 or key not in known]
+
+
+def _annotations(pdf: Any, page: Any, layer: Any) -> Iterator[str]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            kind = raw.FPDFAnnot_GetSubtype(annotation)
+            if kind == raw.FPDF_ANNOT_WIDGET:
+                line = _field(pdf.formenv, annotation, layer)
+            elif kind in (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_TEXT):
+                line = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+            else:
+                line = ""
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+        if line:
+            yield line
+
+
+def _field(form: Any, widget: Any, layer: Any) -> str:
+    """`Label: value` for a field that was filled in."""
+    if not form:  # Some tools drop the form's catalogue and leave its widgets.
+        value, name = (_string(raw.FPDFAnnot_GetStringValue, widget, key) for key in (b"V", b"T"))
+        return f"{name}: {value}" if value not in ("", "Off") else ""
+    box = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(widget, box)
+    bottom, top = sorted((box.bottom, box.top))
+    kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
+    tooltip = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
+    name = re.sub(r"\[\d+\]", "", _string(raw.FPDFAnnot_GetFormFieldName, form, widget)).rpartition(".")[2]
+    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+        state = _string(raw.FPDFAnnot_GetStringValue, widget, b"AS")
+        if state == "Off" or not (state or raw.FPDFAnnot_IsChecked(form, widget)):
+            return ""
+        option = _string(raw.FPDFAnnot_GetFormFieldExportValue, form, widget) or state
+        if option.isdigit() or option == "On":  # The option's name is then only printed beside it.
+            option = _beside(layer, box.right, bottom, top)
+        return f"{tooltip or name}: ☒ {option}".strip()
+    value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+    if not value or kind in (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE):
+        return ""
+    return f"{(tooltip or name).rstrip(': ')}: {value}"
+
+
+def _beside(layer: Any, left: float, bottom: float, top: float) -> str:
+    """The words that follow a box, up to the first wide gap."""
+    index = layer.get_index(left + 4, (bottom + top) / 2, 10, 2)
+    characters = []
+    for at in range(index, min(index + 80, layer.count_chars())) if index is not None and index >= 0 else ():
+        character = chr(raw.FPDFText_GetUnicode(layer, at))
+        if not character.isspace():
+            start, low, end, high = layer.get_charbox(at)
+            if not -4 < start - left < 14 or high < bottom - 4 or low > top + 4:
+                break
+            left = end
+        characters.append(character)
+    return " ".join("".join(characters).split())
+
+
+def _string(getter: Callable[..., int], *arguments: object) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
+    return _clean(buffer.raw[:-2].decode("utf-16-le", errors="replace"))

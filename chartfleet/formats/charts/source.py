@@ -1,0 +1,112 @@
+"""What a reader is handed, and what it hands back."""
+
+import base64
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from chartfleet.contracts.documents import ChartFile, Document, ReadOptions
+from chartfleet.contracts.errors import BadInput, MissingExtra
+from chartfleet.formats import limits
+from chartfleet.formats.charts.patients import Person
+
+
+@dataclass
+class Batch:
+    """What the readers of files that are read together share."""
+
+    options: ReadOptions
+    reader: Callable[[bytes, "Source"], list["Entry"]]
+    skipped: list[tuple["Source", str]] = field(default_factory=list)
+    retracted: list[tuple["Source", str]] = field(default_factory=list)
+    resources: list[tuple["Source", dict[str, Any]]] = field(default_factory=list)
+    """FHIR, held until every file is open, since it refers across files."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or a part of one."""
+
+    batch: Batch
+    file: ChartFile
+    locator: str = ""
+    person: Person | None = None
+    depth: int = 0
+
+    @property
+    def options(self) -> ReadOptions:
+        return self.batch.options
+
+    @property
+    def path(self) -> str:
+        return f"{self.file.name}#{self.locator}" if self.locator else self.file.name
+
+    def part(self, locator: str) -> "Source":
+        return replace(self, locator=f"{self.locator}, {locator}" if self.locator else locator)
+
+    def about(self, person: Person | None) -> "Source":
+        """This source, with its patient. An attachment belongs to whoever its container names."""
+        if self.person is None:
+            return replace(self, person=person)
+        if person is not None and person is not self.person:
+            self.person.mentions.append(person)
+        return self
+
+    def skip(self, reason: str) -> None:
+        self.batch.skipped.append((self, reason))
+
+    def retract(self, source_id: str) -> None:
+        self.batch.retracted.append((self, source_id))
+
+    def read(self, content: bytes) -> list["Entry"]:
+        """The documents in a file or attachment of any format."""
+        with self.guard():
+            limits.check(self.depth, limits.EMBEDDING, "files within files")
+            limits.check(len(content), limits.FILE_BYTES, "bytes in a file")
+            entries = self.batch.reader(content, replace(self, depth=self.depth + 1))
+            limits.check(len(entries), limits.DOCUMENTS, "documents in a file")
+            return entries
+        return []
+
+    def read_base64(self, encoded: str) -> list["Entry"]:
+        try:
+            content = base64.b64decode(_padded(encoded), altchars=b"-_", validate=True)
+        except ValueError:
+            self.skip("an attachment that is not valid base64")
+            return []
+        return self.read(content)
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """List this source as unread if the block fails, and go on."""
+        try:
+            yield
+        except (BadInput, MissingExtra) as error:
+            self.skip(str(error))
+        except RecursionError:
+            self.skip("over the limit of nesting")
+        except Exception as error:
+            # Celery's soft time limit is an Exception, and must reach the task.
+            if type(error).__name__ == "SoftTimeLimitExceeded":
+                raise
+            # Only the type: a parser's message can quote the file.
+            self.skip(f"corrupt or malformed content ({type(error).__name__})")
+
+
+def _padded(encoded: str) -> str:
+    bare = "".join(encoded.split()).rstrip("=").replace("+", "-").replace("/", "_")
+    return bare + "=" * (-len(bare) % 4)
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: Source
+    document: Document
+    version: tuple[float, ...] = ()
+    """Orders entries that share a source id, where the format says that they are versions."""
+
+    def amended(self, **known: object) -> "Entry":
+        """This entry, with whichever of the document's attributes are known better."""
+        changes = {key: value for key, value in known.items() if value not in (None, "")}
+        return replace(self, document=Document.model_validate({**self.document.model_dump(), **changes}))

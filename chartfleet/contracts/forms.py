@@ -67,6 +67,8 @@ class Field(Frozen):
     question: str = Attribute(min_length=1, max_length=MAX_QUESTION_CHARS, repr=False)
     type: FieldType = FieldType.TEXT
     options: tuple[str, ...] = Attribute((), max_length=MAX_OPTIONS)
+    codes: tuple[str, ...] = Attribute((), repr=False)
+    """Each option's FHIR coding as `system|code`, or nothing for an option without one."""
     max_chars: int | None = Attribute(None, gt=0)
     derived: bool = False
     """The value is worked out from the chart, so it need not appear in a quote."""
@@ -87,6 +89,8 @@ class Field(Frozen):
             raise BadInput(f"a {self.type} field needs options", field="options")
         if self.options and not self.type.has_options:
             raise BadInput(f"a {self.type} field takes no options: make it a choice", field="options")
+        if self.codes and len(self.codes) != len(self.options):
+            raise BadInput("there must be one code for each option", field="codes")
         if self.repeats and self.type not in (FieldType.TEXT, FieldType.NUMBER, FieldType.DATE):
             raise BadInput("only a text, number or date field repeats", field="repeats")
         if self.exclusive and self.type not in (FieldType.CHECKBOX_GROUP, FieldType.CHOICE):

@@ -1,39 +1,138 @@
-"""Forms and question sets, recognised by content and read into the one model."""
+"""Forms and question sets, recognised by content and read into the one model.
 
-from collections.abc import Mapping, Sequence
+Each parser is imported when its format is met, so that a backend pays for none that it does not use.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import PurePath
 from typing import Any
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.forms import Form
 from chartfleet.contracts.questions import QuestionSet
+from chartfleet.formats.forms.limits import MAX_FILE_BYTES
 from chartfleet.formats.forms.native import build_form, build_questions
+
+__all__ = ["parse_form", "parse_questions", "read_form", "read_questions"]
+
+_STRUCTURED = re.compile(
+    r"(?im)\A\s*\{|^[ \t]*[\"']?(?:fields|questions|resourceType)[\"']?[ \t]*:[ \t]*(?:$|[\[#&Q])"
+)
 
 
 def read_form(content: bytes, name: str, value_sets: Sequence[bytes] = ()) -> Form:
-    from chartfleet.formats.forms.tree import load_tree
+    """The form in a YAML, JSON, FHIR Questionnaire, fillable PDF, CSV or XLSX file."""
+    with _reading(content, name) as stem:
+        if is_pdf(content):
+            from chartfleet.formats.forms.pdf.acroform import read_acroform
 
-    return build_form(_mapping(load_tree(content.decode("utf-8-sig"))), PurePath(name).stem)
+            return read_acroform(content, stem)
+        if (tree := tree_in(content)) is not None:
+            return _form(tree, stem, value_sets)
+        from chartfleet.formats.forms.sheet import read_form_sheet
+
+        return read_form_sheet(content, stem)
 
 
 def read_questions(content: bytes, name: str) -> QuestionSet:
-    from chartfleet.formats.forms.tree import load_tree
+    """The audit questions in a YAML, JSON, CSV or XLSX file."""
+    with _reading(content, name) as stem:
+        if is_pdf(content):
+            raise BadInput(
+                "audit questions are read from YAML, JSON, CSV or XLSX; give a PDF as a form (--form)"
+            )
+        if (tree := tree_in(content)) is not None:
+            return _questions(tree, stem)
+        from chartfleet.formats.forms.sheet import read_checklist
 
-    return build_questions(_mapping(load_tree(content.decode("utf-8-sig"))), PurePath(name).stem)
+        return read_checklist(content, stem)
 
 
-def parse_form(mapping: Mapping[str, Any]) -> Form:
-    return build_form(_mapping(mapping), "form")
+def parse_form(mapping: Mapping[str, Any], value_sets: Sequence[bytes] = ()) -> Form:
+    """The form in a mapping, which may be a FHIR Questionnaire."""
+    return _form(mapping, "form", value_sets)
 
 
 def parse_questions(mapping: Mapping[str, Any]) -> QuestionSet:
-    return build_questions(_mapping(mapping), "questions")
+    return _questions(mapping, "questions")
 
 
-def _mapping(tree: object) -> Mapping[str, Any]:
+def is_pdf(content: bytes) -> bool:
+    return re.match(rb"(?s)%PDF-|.{1,1000}%PDF-\d\.\d\s*%", content[:1100]) is not None
+
+
+def tree_in(content: bytes) -> Any:
+    """What a YAML or JSON file holds. None for a table."""
+    from chartfleet.formats.forms.tree import load_tree
+    from chartfleet.formats.text import decode
+
+    if content.startswith(b"PK\x03\x04"):
+        return None
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise BadInput("this is an old or encrypted Office file: save it as XLSX or CSV, without a password")
+    text = decode(content)
+    if not text.strip():
+        raise BadInput("the file is empty")
+    if text.lstrip().startswith("<"):
+        raise BadInput("XML and HTML forms are not read: give a FHIR Questionnaire as JSON")
+    if _STRUCTURED.search(text):
+        return load_tree(text)
+    with suppress(BadInput):
+        if isinstance(tree := load_tree(text), dict | list):
+            # One row of a CSV file can look like a mapping, but its key then holds the separator.
+            return None if isinstance(tree, dict) and re.search(r"[,;\t|]", "".join(tree)) else tree
+    return None
+
+
+@contextmanager
+def _reading(content: bytes, name: str) -> Iterator[str]:
+    path = PurePath(name.replace("\\", "/"))
+    try:
+        if len(content) > MAX_FILE_BYTES:
+            raise BadInput(f"larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+        yield path.stem.encode(errors="replace").decode() or "form"
+    except BadInput as error:
+        raise BadInput(f"{path.name or 'form'}: {error}", field=error.field) from None
+
+
+def _form(tree: object, default_id: str, value_sets: Sequence[bytes]) -> Form:
+    mapping = _mapping(tree, "fields")
+    if "resourceType" not in mapping:
+        return build_form(mapping, default_id)
+    from chartfleet.formats.forms.questionnaire import read_questionnaire
+
+    supplied = [
+        each for number, content in enumerate(value_sets, 1) for each in _terminology(content, number)
+    ]
+    return read_questionnaire(mapping, default_id, supplied)
+
+
+def _questions(tree: object, default_id: str) -> QuestionSet:
+    mapping = _mapping(tree, "questions")
+    if "resourceType" in mapping:
+        raise BadInput("this is a FHIR resource, not a set of audit questions: give it as a form (--form)")
+    return build_questions(mapping, default_id)
+
+
+def _terminology(content: bytes, number: int) -> list[Mapping[str, Any]]:
+    from chartfleet.formats.forms.fhir import resources_in
+    from chartfleet.formats.forms.value_sets import KINDS
+
+    with _reading(content, f"value set {number}"):
+        resources = resources_in(_mapping(tree_in(content) or {}, "entry"))
+        if not any(each.get("resourceType") in KINDS for each in resources):
+            raise BadInput("it holds no FHIR ValueSet or CodeSystem in JSON", field="value_sets")
+        return resources
+
+
+def _mapping(tree: object, key: str) -> Mapping[str, Any]:
     from chartfleet.formats.forms.tree import check_size
 
     check_size(tree)
+    if isinstance(tree, list):
+        return {key: tree}
     if not isinstance(tree, Mapping):
-        raise BadInput("it must be a mapping with `fields` or `questions`")
+        raise BadInput(f"it must be a mapping that lists `{key}`")
     return tree

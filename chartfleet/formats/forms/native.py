@@ -18,7 +18,7 @@ from chartfleet.contracts.questions import Question, QuestionSet, Window
 M = TypeVar("M", bound=BaseModel)
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
-_ORDERED = (FieldType.NUMBER, FieldType.DATE)
+_ORDERED = (FieldType.NUMBER, FieldType.DATE, FieldType.TEXT)
 _KEYS = {*Form.model_fields, *Field.model_fields, *Question.model_fields, *Window.model_fields}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -65,7 +65,7 @@ def comparable(written: str, operator: Operator, target: Field) -> bool | int | 
     """A condition's value in the type of the field that it tests. One that could never match is refused."""
     ordering = operator not in (Operator.EXISTS, Operator.EQUAL, Operator.NOT_EQUAL)
     if ordering and target.type not in _ORDERED:
-        raise BadInput(f"{operator} compares numbers and dates, but {target.id!r} is a {target.type} field")
+        raise BadInput(f"{operator} cannot compare {target.id!r}, which is a {target.type} field")
     with suppress(KeyError, ValueError):
         if operator is Operator.EXISTS or target.type is FieldType.BOOLEAN:
             return _BOOLEANS[written.lower()]

@@ -1,7 +1,6 @@
 """YAML or JSON text as plain mappings and lists, with every scalar as it was written."""
 
 import json
-from decimal import Decimal
 from typing import Any
 
 import yaml
@@ -19,7 +18,7 @@ def load_tree(text: str) -> Any:
     if not text.lstrip().startswith(("{", "[")):
         return _load_yaml(text)
     try:
-        tree = json.loads(text, object_pairs_hook=_without_twins, parse_float=Decimal, parse_int=Decimal)
+        return json.loads(text, object_pairs_hook=_without_twins, parse_float=str, parse_int=str)
     except RecursionError:
         raise BadInput(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -28,7 +27,6 @@ def load_tree(text: str) -> Any:
         if text.lstrip("{[ \t\r\n").startswith('"'):
             raise fault from None
         return _load_yaml(text)
-    return tree
 
 
 def check_size(tree: object) -> None:
@@ -138,3 +136,7 @@ class _Builder:
         self.count += values
         if self.count > MAX_VALUES:
             raise BadInput(f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
+
+
+def dump_yaml(tree: object) -> str:
+    return yaml.safe_dump(tree, sort_keys=False, allow_unicode=True, width=110)

@@ -1,0 +1,164 @@
+"""A result as a FHIR R4 QuestionnaireResponse, nested and coded like its Questionnaire if it had one."""
+
+import datetime as dt
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.evidence import Citation
+from chartfleet.contracts.forms import Field, Form
+from chartfleet.contracts.results import ItemResult, JobResult, JobStatus, Status
+from chartfleet.formats.exports.fhir_values import typed_value
+from chartfleet.formats.exports.values import shipped
+from chartfleet.formats.forms import is_pdf, tree_in
+from chartfleet.formats.forms.fhir import Item, Questionnaire, questionnaire_in
+
+Json = dict[str, Any]
+
+BASE = "https://chartfleet.example/fhir"
+"""Names the extensions and the verdict codes. It is an identifier, and nothing is served there."""
+_VERDICTS = (Status.PASS, Status.FAIL, Status.NOT_APPLICABLE)
+_UNFINISHED = (Status.PENDING, Status.PROVISIONAL, Status.ERROR, Status.CANCELLED)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def write_response(
+    result: JobResult, documents: Mapping[str, Document], form: Form | None, source: bytes | None
+) -> bytes:
+    questionnaire = _questionnaire(source)
+    items = _Items(result, documents, form)
+    nested = items.nested(questionnaire.item) if questionnaire else []
+    flat = [items.one(item_id, None) for item_id in list(items.waiting)]
+    authored = result.ended_at or result.created_at
+    response = {
+        "resourceType": "QuestionnaireResponse",
+        "id": result.job_id if re.fullmatch(r"[A-Za-z0-9.-]{1,64}", result.job_id) else None,
+        "extension": [
+            *(_group("unread", path=each.path, reason=each.reason) for each in result.unread),
+            *(_extension("notice", valueString=notice) for notice in result.notices),
+        ],
+        "identifier": {"system": f"{BASE}/job", "value": result.job_id},
+        "questionnaire": _canonical(questionnaire),
+        "status": _status(result),
+        "subject": {"type": "Patient", "identifier": {"value": result.patient_id}},
+        "authored": authored.replace(tzinfo=authored.tzinfo or dt.UTC).isoformat(timespec="seconds"),
+        "author": {"type": "Device", "display": "Chartfleet"},
+        "item": nested + flat,
+    }
+    return json.dumps(_pruned(response), indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def _questionnaire(source: bytes | None) -> Questionnaire | None:
+    tree = tree_in(source) if source and not is_pdf(source) else None
+    return questionnaire_in(tree) if isinstance(tree, dict) and "resourceType" in tree else None
+
+
+def _canonical(source: Questionnaire | None) -> str | None:
+    if source is None or not source.url:
+        return None
+    return f"{source.url}|{source.version}" if source.version and " " not in source.version else source.url
+
+
+def _status(result: JobResult) -> str:
+    if result.status in (JobStatus.CANCELLED, JobStatus.FAILED):
+        return "stopped"
+    done = result.status is JobStatus.DONE and not any(item.status in _UNFINISHED for item in result.items)
+    return "completed" if done else "in-progress"
+
+
+class _Items:
+    def __init__(self, result: JobResult, documents: Mapping[str, Document], form: Form | None) -> None:
+        # FHIR leaves an item whose condition fails out of the response.
+        self.waiting = {item.id: item for item in result.items if item.status is not Status.SKIPPED}
+        self.fields: dict[str, Field] = {field.id: field for field in form.fields} if form else {}
+        self.documents = documents
+
+    def nested(self, sources: Sequence[Item]) -> list[Json]:
+        items = []
+        for source in sources:
+            head = {"linkId": source.link_id, "text": source.text}
+            if source.type != "display" and source.type != "group" and source.link_id in self.waiting:
+                head = self.one(source.link_id, source)
+            below = self.nested(source.item)
+            if source.is_list and below and below[0].get("answer"):
+                items += [head | {"item": [below[0] | {"answer": [each]}]} for each in below[0]["answer"]]
+            elif source.type == "group":
+                items += [head | {"item": below}] if below else []
+            elif below:
+                # What is nested in a question belongs inside its answer.
+                first, *rest = head.get("answer") or [{}]
+                items.append(head | {"answer": [{**first, "item": below}, *rest]})  # type: ignore[dict-item]
+            elif "extension" in head:
+                items.append(head)
+        return items
+
+    def one(self, item_id: str, source: Item | None) -> Json:
+        item = self.waiting.pop(item_id)
+        answers = [typed_value(value, self.fields.get(item_id), source) for value in shipped(item)]
+        if item.status in _VERDICTS:
+            verdict = {"system": f"{BASE}/CodeSystem/verdict", "code": item.status.value}
+            answers = [{"valueCoding": verdict | {"display": item.status.replace("_", " ")}}]
+        return {
+            "linkId": item.id,
+            "text": source.text if source else item.question,
+            "extension": [*_about(item), *(self._cited(citation) for citation in item.citations if answers)],
+            "answer": answers,
+        }
+
+    def _cited(self, citation: Citation) -> Json:
+        document = self.documents.get(citation.document_id)
+        return _group(
+            "citation",
+            quote=citation.quote,
+            document=citation.document_id,
+            externalId=document and (document.external_id or document.source_id),
+            title=citation.title or (document and document.title),
+            date=document and document.date,
+            page=citation.page,
+            start=citation.start,
+            end=citation.end,
+        )
+
+
+def _about(item: ItemResult) -> list[Json]:
+    extensions = [_extension("status", valueCode=item.status.value)]
+    if item.confidence is not None:
+        extensions.append(_extension("confidence", valueDecimal=item.confidence))
+    extensions += [_extension("flag", valueCode=flag.reason.value) for flag in item.flags]
+    if item.findings and (window := item.findings.window) and (window.start or window.end):
+        extensions.append(_group("window", start=window.start, end=window.end, anchor=window.anchor))
+    if override := item.override:
+        extensions.append(
+            _group("override", reviewer=override.reviewer, reason=override.reason, date=override.at.date())
+        )
+    return extensions
+
+
+def _extension(name: str, **content: object) -> Json:
+    return {"url": f"{BASE}/StructureDefinition/{name}", **content}
+
+
+def _group(name: str, **parts: object) -> Json:
+    kinds = {int: "valueInteger", dt.date: "valueDate"}
+    return _extension(
+        name,
+        extension=[
+            {"url": key, kinds.get(type(part), "valueString"): part if isinstance(part, int) else str(part)}
+            for key, part in parts.items()
+            if part is not None and _pruned(part) is not None
+        ],
+    )
+
+
+def _pruned(node: object) -> object:
+    """FHIR allows no null, empty string, list or object, and no control character."""
+    if isinstance(node, dict):
+        return {key: kept for key, value in node.items() if (kept := _pruned(value)) is not None} or None
+    if isinstance(node, list):
+        return [kept for value in node if (kept := _pruned(value)) is not None] or None
+    if isinstance(node, str):
+        text = _CONTROL.sub(" ", node)
+        return text if text.strip() else None
+    return node

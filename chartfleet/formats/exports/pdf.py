@@ -1,0 +1,160 @@
+"""The original PDF form, emptied and then filled with a job's shipped values."""
+
+import datetime as dt
+import logging
+import re
+from collections.abc import Sequence
+from io import BytesIO
+
+from pypdf import PdfWriter
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, TextStringObject
+
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.forms import Field, FieldType, Form, option_key
+from chartfleet.contracts.results import JobResult, Scalar
+from chartfleet.formats.exports.appearance import draw_text, draw_tick
+from chartfleet.formats.exports.values import in_words, shipped
+from chartfleet.formats.forms import is_pdf
+from chartfleet.formats.forms.pdf.acroform import fields_of
+from chartfleet.formats.forms.pdf.widgets import Flags, PdfField, Widget, child, opened, widgets_of
+from chartfleet.formats.forms.pdf.wording import ISO
+
+log = logging.getLogger(__name__)
+
+_OFF = NameObject("/Off")
+
+
+def fill_pdf(result: JobResult, form: Form | None, source: bytes | None) -> bytes:
+    if form is None:
+        raise BadInput(
+            f"only a form can be exported as pdf, and this is {result.kind} work: use html", field="format"
+        )
+    if not source or not is_pdf(source):
+        raise BadInput(
+            "this form is not a PDF: name the PDF to fill with --template, or use html", field="format"
+        )
+    with opened(source) as reader:
+        writer = PdfWriter(clone_from=reader)
+        boxes = {each.id: each for each in fields_of(writer, source)}
+        if not any(field.id in boxes for field in form.fields):
+            raise BadInput(
+                "the PDF has none of this form's field ids: is it the right template?", field="template"
+            )
+        _empty(writer)
+        fields = {field.id: field for field in form.fields}
+        for item in result.items:
+            if not (values := shipped(item)) or item.id not in fields:
+                continue
+            if item.id not in boxes:
+                log.warning("The PDF has no field %r, so its answer is not in it", item.id)
+            elif not boxes[item.id].signature:
+                _fill(writer, boxes[item.id], fields[item.id], values)
+        # Otherwise the template's old values would stay in the file, unseen but readable.
+        writer.compress_identical_objects(remove_duplicates=False, remove_unreferenced=True)
+        out = BytesIO()
+        writer.write(out)
+    return out.getvalue()
+
+
+def _empty(writer: PdfWriter) -> None:
+    """Remove every earlier value, and whatever would make a viewer show something else than what we draw."""
+    root = writer.root_object
+    if (
+        not isinstance(root.get("/AcroForm", DictionaryObject()).get_object(), DictionaryObject)
+        or "/AcroForm" not in root
+    ):
+        root[NameObject("/AcroForm")] = DictionaryObject()
+    acroform = child(root, "/AcroForm")
+    for node, keys in (
+        (acroform, ("/XFA", "/NeedAppearances", "/SigFlags")),
+        (root, ("/Perms", "/NeedsRendering")),
+    ):
+        for key in keys:
+            node.pop(key, None)
+    widgets = widgets_of(writer)
+    roots = {id(each.lineage[-1]): getattr(each.lineage[-1], "indirect_reference", None) for each in widgets}
+    acroform[NameObject("/Fields")] = ArrayObject(filter(None, roots.values()))
+    for widget in widgets:
+        fixed_text = Flags.READ_ONLY in widget.flags and widget.get("/V") == widget.get("/DV", ())
+        if fixed_text or (widget.kind == "/Btn" and Flags.PUSH_BUTTON in widget.flags):
+            continue
+        for node in widget.lineage:
+            for key in ("/V", "/DV", "/RV", "/I"):
+                node.pop(key, None)
+        if widget.kind == "/Btn":
+            widget.field[NameObject("/V")] = widget.lineage[0][NameObject("/AS")] = _OFF
+        else:
+            draw_text(writer, widget, "")
+
+
+def _fill(writer: PdfWriter, box: PdfField, field: Field, values: Sequence[Scalar]) -> None:
+    first = box.widgets[0]
+    if first.kind == "/Btn":
+        for widget in _ticked(box, field, values):
+            widget.field[NameObject("/V")] = widget.lineage[0][NameObject("/AS")] = NameObject(
+                widget.on_state
+            )
+            draw_tick(writer, widget)
+        return
+    if box.options:
+        shown = [_label(box, field, in_words(value)) for value in values]
+        by_text = {text.strip(): value for value, text in first.listed}
+        stored = [TextStringObject(by_text.get(label, label)) for label in shown]
+    else:
+        dated = field.type is FieldType.DATE
+        shown = [
+            _date(str(value), box.date_pattern, first.max_length) if dated else in_words(value)
+            for value in values
+        ]
+        stored = [TextStringObject("; ".join(shown))]
+    for widget in box.widgets:
+        widget.field[NameObject("/V")] = stored[0] if len(stored) == 1 else ArrayObject(stored)
+        for fault in draw_text(writer, widget, "; ".join(shown)):
+            log.warning("PDF field %r: %s", box.id, fault)
+
+
+def _ticked(box: PdfField, field: Field, values: Sequence[Scalar]) -> list[Widget]:
+    if len(values) > 1 or (not box.options and in_words(values[0]).lower() not in ("yes", "no")):
+        raise BadInput(
+            f"field {field.id!r}: its box in the PDF takes one yes, no or option: correct its type"
+        )
+    if box.options:
+        return box.options[_label(box, field, in_words(values[0]))]
+    return box.widgets if in_words(values[0]).lower() == "yes" else []
+
+
+def _label(box: PdfField, field: Field, value: str) -> str:
+    """The PDF's own option for a value, whose label may have been reworded in the form's YAML."""
+    own = {option_key(label): label for label in box.options}
+    theirs = [option_key(option) for option in field.options]
+    if len(theirs) == len(own) and set(theirs) != set(own) and option_key(value) in theirs:
+        # A label that was kept but moved shows that positions cannot be trusted, or that labels cannot.
+        if all(key == ours or key not in own for key, ours in zip(theirs, own, strict=True)):
+            return list(own.values())[theirs.index(option_key(value))]
+    elif option_key(value) in own:
+        return own[option_key(value)]
+    elif box.widgets[0].kind == "/Ch" and Flags.EDITABLE in box.widgets[0].flags:
+        return value
+    raise BadInput(
+        f"field {field.id!r}: its options do not match the PDF's ({' | '.join(box.options)}): "
+        "list as many as the PDF has, in its order"
+    )
+
+
+def _date(iso: str, pattern: str | None, max_length: int) -> str:
+    try:
+        day = dt.date.fromisoformat(iso)
+    except ValueError:
+        return iso
+    parts = {
+        "yyyy": f"{day.year:04}",
+        "yy": f"{day:%y}",
+        "mmmm": f"{day:%B}",
+        "mmm": f"{day:%b}",
+        "mm": f"{day:%m}",
+        "m": str(day.month),
+        "dd": f"{day:%d}",
+        "d": str(day.day),
+    }
+    text = re.sub("|".join(parts), lambda part: parts[part[0]], pattern or ISO)
+    return re.sub(r"\W", "", text) if 0 < max_length < len(text) else text

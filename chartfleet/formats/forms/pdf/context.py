@@ -1,0 +1,60 @@
+"""The context that a reader of the page has, added to each question."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from chartfleet.contracts.forms import FieldType
+from chartfleet.formats.forms.pdf.labels import ITEM, SECTION, PageLabels
+from chartfleet.formats.forms.pdf.widgets import PdfField
+from chartfleet.formats.forms.pdf.wording import name_words
+
+_MAX_QUESTION_CHARS = 1_500
+
+
+def add_context(fields: Sequence[PdfField], pages: Mapping[int, PageLabels]) -> None:
+    """Afterwards no two questions read alike, so that "First name" says whose."""
+    _share_stems([each for each in fields if each.type is FieldType.BOOLEAN])
+    for each in fields:
+        each.question = (each.question or name_words(each.id) or each.id)[-_MAX_QUESTION_CHARS:]
+    for alike in _alike(fields):
+        headings = [pages[each.widgets[0].page].heading(each.widgets[0].box) for each in alike]
+        if len(set(headings)) > 1 and not alike[0].section:
+            for each, heading in zip(alike, headings, strict=True):
+                each.section = heading
+    for alike in _alike(fields):
+        hints = [name_words(each.id) for each in alike]
+        for each, hint in zip(alike, hints, strict=True):
+            each.question += f" [{hint}]" if hint and len(set(hints)) > 1 else ""
+    for alike in _alike(fields):
+        for number, each in enumerate(alike, 1):
+            each.question += f" (entry {number} of {len(alike)})"
+    for each in fields:
+        if each.section and not SECTION.search(each.question):
+            each.question = f"{each.section} > {each.question}"
+
+
+def _alike(fields: Sequence[PdfField]) -> list[list[PdfField]]:
+    groups = defaultdict(list)
+    for each in fields:
+        groups[each.section, each.question].append(each)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _share_stems(boxes: Sequence[PdfField]) -> None:
+    """Only the first check box of an item states its question: "14. Married? YES." is followed by "14. NO."."""
+    items = defaultdict(list)
+    for each in boxes:
+        if number := ITEM.search(re.sub(SECTION.pattern + r"[^.]*\. ", "", each.question)):
+            items[each.widgets[0].page, number[0]].append(each)
+    for (_, number), group in items.items():
+        for lead in group:
+            if len(group) > 1 and (
+                parts := re.match(r"(.*(?:\?|\((?i:check)[^)]*\)\.?)) (.+)", lead.question)
+            ):
+                for each in group:
+                    answer = (
+                        parts[2].split(". If ")[0] if each is lead else each.question.removeprefix(number)
+                    )
+                    each.question = f'{parts[1]} Is the answer "{answer.rstrip(".")}"?'
+                break

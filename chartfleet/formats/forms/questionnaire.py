@@ -1,0 +1,162 @@
+"""A FHIR Questionnaire as flat fields, each carrying the wording and conditions of the items above it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.forms import MAX_FIELDS, MAX_OPTIONS, FieldType, Form, option_key
+from chartfleet.contracts.questions import MAX_QUESTION_CHARS
+from chartfleet.formats.forms.enable_when import with_conditions
+from chartfleet.formats.forms.fhir import Coding, Item, Option, questionnaire_in, resources_in
+from chartfleet.formats.forms.native import build_form
+from chartfleet.formats.forms.value_sets import Unsupported, ValueSets
+
+_TYPES = {
+    "boolean": FieldType.BOOLEAN,
+    "decimal": FieldType.NUMBER,
+    "integer": FieldType.NUMBER,
+    "quantity": FieldType.NUMBER,
+    "date": FieldType.DATE,
+    "dateTime": FieldType.DATE,
+    "time": FieldType.TEXT,
+    "string": FieldType.TEXT,
+    "text": FieldType.TEXT,
+    "url": FieldType.TEXT,
+}
+_CHOICES = ("choice", "open-choice", "coding")
+_EXPRESSIONS = ("calculatedExpression", "answerExpression", "answerOptionsToggleExpression", "cqf-expression")
+_MAX_CONTEXT_CHARS = 1_000
+
+
+@dataclass(frozen=True)
+class _Above:
+    """What an item inherits."""
+
+    items: tuple[Item, ...] = ()
+    wording: tuple[str, ...] = ()
+
+
+def read_questionnaire(
+    tree: Mapping[str, Any], default_id: str, supplied: Sequence[Mapping[str, Any]]
+) -> Form:
+    source = questionnaire_in(tree)
+    value_sets = ValueSets([*supplied, *source.contained, *resources_in(tree)])
+    entries, lineages, unasked = [], {}, set()
+    for item, above in _walk(source.item, _Above()):
+        if item.type in ("group", "display"):
+            unasked.add(item.link_id)
+            continue
+        if not item.link_id:
+            raise BadInput(
+                f"the item {item.text[:80]!r} has no linkId", field=f"form.fields.{len(entries)}.id"
+            )
+        if len(entries) == MAX_FIELDS:
+            raise BadInput(f"more than the limit of {MAX_FIELDS:,} fields", field="form.fields")
+        entries.append(_entry(item, above, value_sets))
+        lineages[item.link_id] = (*above.items, item)
+    if not entries:
+        raise BadInput("this Questionnaire has no questions", field="form.fields")
+    form = build_form({"id": source.id, "title": source.title or source.name, "fields": entries}, default_id)
+    return with_conditions(form, lineages, unasked)
+
+
+def _walk(items: Sequence[Item], above: _Above) -> Iterator[tuple[Item, _Above]]:
+    here = above
+    for item in items:
+        yield item, here
+        if item.type == "display":
+            # "Over the last two weeks, how often:" leads into the questions after it.
+            leads = item.text.endswith((":", "?", "...", "…")) and not item.extended("itemControl")
+            here = replace(above, wording=(*above.wording, _label(item))) if leads else here
+            continue
+        label = _label(item)
+        if item.repeats and not item.is_list:
+            # Fields are asked apart, so they must agree on which repetition they describe.
+            label += " (only the one that the chart mentions first)"
+        yield from _walk(item.item, _Above((*here.items, item), (*here.wording, label.strip())))
+
+
+def _label(item: Item) -> str:
+    text = item.text or next((coding.display for coding in item.code if coding.display), "")
+    return " ".join(f"{item.prefix} {text}".split())
+
+
+def _entry(item: Item, above: _Above, value_sets: ValueSets) -> dict[str, Any]:
+    entry: dict[str, Any] = {"id": item.link_id, "question": _question(item, above)}
+    old_repeats = item.extended("answerRepeats")
+    repeats = (
+        item.repeats
+        or (bool(above.items) and above.items[-1].is_list)
+        or bool(old_repeats and old_repeats.one_of("value")[1] in (True, "true"))
+    )
+    if item.type in _CHOICES or item.answer_option or item.answer_value_set:
+        entry["type"] = FieldType.MULTI_CHOICE if repeats else FieldType.CHOICE
+        entry["open"] = item.type == "open-choice" or item.answer_constraint.startswith("optionsOr")
+        try:
+            entry |= _options(item, value_sets)
+        except Unsupported as reason:
+            entry["unsupported"] = str(reason)
+    elif item.type in _TYPES:
+        kind = FieldType.TEXT if item.type == "quantity" and not item.unit else _TYPES[item.type]
+        entry |= {"type": kind, "repeats": repeats and kind is not FieldType.BOOLEAN}
+    else:
+        entry["unsupported"] = f"items of type {item.type} are not supported"
+    if entry.get("type") is FieldType.TEXT or entry.get("open"):
+        entry["max_chars"] = item.max_length or None
+    if expression := item.extended(*_EXPRESSIONS):
+        entry["unsupported"] = f"its {expression.name} is an expression, which is not evaluated"
+    for each in (*above.items, item):
+        if each.extended("enableWhenExpression"):
+            entry["unsupported"] = "its enableWhenExpression is an expression, which is not evaluated"
+        elif each.modifier_extension:
+            entry["unsupported"] = f"the modifier extension {each.modifier_extension[0].url} is not supported"
+    return entry
+
+
+def _question(item: Item, above: _Above) -> str:
+    question = _label(item) or item.link_id
+    unit = item.unit and (item.unit.display or item.unit.code)
+    if unit and not (unit.startswith("{") and unit.endswith("}")):
+        question += f" (in {unit})"
+    elif item.type == "quantity" and not unit:
+        question += " (a number and its unit)"
+    elif item.type == "time" and not item.answer_option:
+        question += " (a time of day, as hh:mm)"
+    context = " > ".join(filter(None, above.wording))[-_MAX_CONTEXT_CHARS:]
+    if context:
+        question = f"{context} > {question}"
+    notes = " ".join(_label(child) for child in item.item if child.type == "display").strip()
+    room = MAX_QUESTION_CHARS - len(question) - len("\nNote: ")
+    return f"{question}\nNote: {notes[:room]}" if notes and room > 0 else question
+
+
+def _options(item: Item, value_sets: ValueSets) -> dict[str, list[str]]:
+    codings = [_coding(option) for option in item.answer_option]
+    if not codings and item.answer_value_set:
+        codings = value_sets.codings(item.answer_value_set)
+    if not codings:
+        raise Unsupported("it lists no options: they are defined outside the form")
+    if len(codings) > MAX_OPTIONS:
+        raise Unsupported(f"it has more than the limit of {MAX_OPTIONS:,} options")
+    codings = list({coding.token or coding.display: coding for coding in codings}.values())
+    uses = Counter(option_key(coding.display or coding.code) for coding in codings)
+    labels = [
+        (coding.display or coding.code)
+        + (f" [{coding.token}]" if uses[option_key(coding.display or coding.code)] > 1 else "")
+        for coding in codings
+    ]
+    if len(set(map(option_key, labels)) - {""}) < len(labels):
+        raise Unsupported("its options cannot be told apart")
+    tokens = [coding.token for coding in codings]
+    return {"options": labels, "codes": tokens if any(tokens) else []}
+
+
+def _coding(option: Option) -> Coding:
+    if option.value_coding:
+        return option.value_coding
+    kind, value = option.one_of("value")
+    if not isinstance(value, str | int | float):
+        raise Unsupported(f"options of type {kind or 'unknown'} are not supported")
+    return Coding(display=str(value))

@@ -1,0 +1,152 @@
+"""A form or an audit checklist kept as CSV or XLSX, with one question on each row."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from chartfleet.contracts.base import digest
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.forms import FieldType, Form
+from chartfleet.contracts.questions import QuestionSet
+from chartfleet.formats.forms.native import build_form, build_questions
+from chartfleet.formats.tables import Columns, Row, read_table
+
+T = TypeVar("T")
+
+_SHARED: Columns = {
+    "id": ("field id", "question id", "item id", "link id", "key", "field name", "variable", "name", "no"),
+    "question": ("question text", "field label", "label", "prompt", "criterion", "requirement", "text"),
+    "section": ("group",),
+}
+_FORM: Columns = {
+    "type": ("field type", "answer type", "data type", "question type"),
+    "options": ("choices", "answer options", "allowed values"),
+    "max_chars": ("max characters", "max length", "maximum length", "character limit"),
+    "derived": (),
+    "exclusive": (),
+    "repeats": (),
+    "open": (),
+    "when_field": ("depends on",),
+    "when_operator": (),
+    "when_value": (),
+}
+_WINDOW: Columns = {
+    "anchor": ("window anchor", "anchor date"),
+    "days_before": ("window days before", "before"),
+    "days_after": ("window days after", "after"),
+}
+_COLUMNS = {**_SHARED, **_FORM, **_WINDOW}
+_TYPES = {
+    FieldType.TEXT: ("string", "freetext", "textarea"),
+    FieldType.NUMBER: ("numeric", "integer", "decimal"),
+    FieldType.DATE: (),
+    FieldType.BOOLEAN: ("bool", "yesno", "truefalse"),
+    FieldType.CHOICE: ("singlechoice", "selectone", "radio", "dropdown"),
+    FieldType.MULTI_CHOICE: ("multiselect", "selectmultiple"),
+    FieldType.CHECKBOX_GROUP: ("checkboxes",),
+}
+_SWITCHES = ("derived", "exclusive", "repeats", "open")
+# A comma inside brackets or a number separates nothing.
+_COMMA = re.compile(r"(?!(?<=\d),\d{3}\b),(?![^()]{0,200}\))")
+
+
+def read_form_sheet(content: bytes, default_id: str) -> Form:
+    rows = _rows(content, _FORM)
+    if any(row.cells.get("anchor") for row in rows):
+        raise BadInput("this is an audit checklist, with date windows: give it as questions (--questions)")
+    return _built(rows, _field, lambda entries: build_form({"fields": entries}, default_id))
+
+
+def read_checklist(content: bytes, default_id: str) -> QuestionSet:
+    rows = _rows(content, _WINDOW)
+    if any(_type(row.cells.get("type", "")) in set(FieldType) - {FieldType.BOOLEAN} for row in rows):
+        raise BadInput("this is a form, with typed fields: give it as a form (--form)")
+    return _built(rows, _question, lambda entries: build_questions({"questions": entries}, default_id))
+
+
+def _rows(content: bytes, own: Columns) -> list[Row]:
+    rows = read_table(content, _COLUMNS, required=["question"])
+    if not rows:
+        raise BadInput("it has a header but no questions below it")
+    # Other columns are the author's own notes, but a misspelt one would silently lose its values.
+    absent = [key for key in ("id", *own) if key not in rows[0].cells]
+    for heading in {heading for row in rows for heading in row.others}:
+        spelt = re.sub(r"\W+", "_", re.sub(r"\(\D*\)", "", heading).strip().lower())
+        if spelt == "window":
+            raise BadInput("give the window in three columns: anchor, days_before and days_after")
+        if re.sub(r"_\d+_$", "", spelt) in rows[0].cells:
+            raise BadInput(f"the column {heading!r} is there twice")
+        if close := difflib.get_close_matches(spelt[:80], absent, n=1, cutoff=0.8):
+            raise BadInput(f"the column {heading!r} is unknown: name it {close[0]}, or something unlike it")
+    return rows
+
+
+def _built(rows: list[Row], entry: Callable[[Row], dict[str, Any]], build: Callable[[list[Any]], T]) -> T:
+    entries = [_asked(row) | entry(row) for row in rows]
+    try:
+        return build(entries)
+    except BadInput as error:
+        position = re.search(r"\.(\d+)", error.field or "")
+        if not position:
+            raise
+        raise BadInput(f"{_place(rows[int(position[1])])}: {error}", field=error.field) from None
+
+
+def _place(row: Row) -> str:
+    return f"sheet {row.sheet!r}, row {row.number}" if row.sheet else f"row {row.number}"
+
+
+def _asked(row: Row) -> dict[str, Any]:
+    question, section = row.cells["question"], row.cells.get("section")
+    if question and section:
+        question = f"{section} > {question}"
+    # An id made from the wording survives rows being added or moved, which a row number would not.
+    words = re.findall(r"\w+", question.casefold())
+    made = f"{'_'.join(words)[:40].rstrip('_')}_{digest(words)[:6]}"
+    return {"id": row.cells.get("id", made), "question": question}
+
+
+def _field(row: Row) -> dict[str, Any]:
+    cells = row.cells
+    entry: dict[str, Any] = {
+        key: "true" if cells.get(key, "").lower() == "x" else cells.get(key) for key in _SWITCHES
+    }
+    entry |= {"type": _type(cells.get("type", "")), "max_chars": cells.get("max_chars")}
+    if when := _given(cells, ("when_field", "when_operator", "when_value")):
+        entry["when"] = {key.removeprefix("when_"): value for key, value in when.items()}
+    options = split_options(cells.get("options", ""))
+    if len(options) == 1:
+        raise BadInput(f"{_place(row)}: options: {options[0][:80]!r} is one option; separate options with |")
+    if not (entry["type"] == FieldType.BOOLEAN and sorted(map(str.lower, options)) == ["no", "yes"]):
+        entry["options"] = options
+    return entry
+
+
+def _question(row: Row) -> dict[str, Any]:
+    window = _given(row.cells, _WINDOW)
+    if "anchor" in window:
+        window["anchor"] = re.sub(r"\s+", "_", window["anchor"].lower())
+        if len(window) == 1:
+            raise BadInput(f"{_place(row)}: the anchor needs days_before or days_after (0 for the same day)")
+    return {"window": window or None}
+
+
+def _given(cells: Mapping[str, str], keys: Iterable[str]) -> dict[str, str]:
+    return {key: cells[key] for key in keys if cells.get(key)}
+
+
+def _type(written: str) -> str:
+    plain = re.sub(r"[\W_]+", "", written.lower())
+    return next((kind for kind, names in _TYPES.items() if plain in (kind.replace("_", ""), *names)), written)
+
+
+def split_options(cell: str) -> list[str]:
+    """Split at the first kind that the cell holds of: bars, line breaks, semicolons, commas."""
+    listed = cell.startswith("[") and cell.endswith("]") and "[" not in cell[1:]
+    cell = cell[1:-1] if listed else cell
+    if listed and (quoted := re.findall(r'"([^"]*)"', cell)):
+        return quoted
+    separator = next((each for each in "|\n;" if each in cell), None)
+    parts = cell.split(separator) if separator else _COMMA.split(cell)
+    return [part.strip() for part in parts if part.strip()]

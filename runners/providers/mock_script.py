@@ -26,7 +26,7 @@ class Rule(Frozen):
     """Only for the agent that answers with this tool."""
     lookups: tuple[dict[str, dict[str, Any] | None], ...] | None = None
     """One turn each: tool names and their arguments. Left out, the mock fetches what its quotes need."""
-    answer: dict[str, Any] = {}
+    answer: dict[str, Any] = Field(default_factory=dict)
     """Arguments of the answer tool. An agent takes those that its tool has."""
     quotes: tuple[ScriptedQuote, ...] = ()
     say: str | None = None

@@ -1,0 +1,65 @@
+"""Identifiers that give themselves away by their shape, or by the label before them."""
+
+import re
+from collections.abc import Iterator
+
+from runners.privacy.terms import Found, Kind
+
+# Between a label and its value: a colon, Markdown's emphasis, a table's bar.
+_THEN = r"(?:[ \t*_.:#=|()-]|\b(?:is|was|on)\b){0,12}(?:\n[ \t]*)?"
+_NUMBER = r"(?:id|identifier|no|num|number|\#)"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_STREETS = "Street Avenue Road Boulevard Lane Drive Court Circle Terrace Place Parkway Highway Trail Way"
+_STATES = (
+    "AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT NE NV NH NJ NM NY "
+    "NC ND OH OK OR PA PR RI SC SD TN TX UT VT VA WA WV WI WY"
+)
+
+_LABELLED = re.compile(
+    rf"""\b(?:
+      (?:mrn|mr\ ?\#|ssn|ss\ ?\#|mbi|hicn|csn|medical\ record|social\ security
+        |(?:patient|pt|client|member|subscriber|beneficiary|medicare|medicaid|insurance|policy|account|acct
+          |chart|record|claim|passport|licen[cs]e|nhs)\.?\ ?{_NUMBER})
+      (?![a-z])(?:\ {_NUMBER}(?![a-z]))?{_THEN}
+      (?!\d{{4}}-\d\d-\d\d\b|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?\b)
+      (?P<ID>\d{{3}}\ \d{{2,3}}\ \d{{4}}\b|(?=[a-z-]{{0,12}}\d)[a-z\d]{{1,40}}(?:-[a-z\d]{{1,20}}){{0,6}})
+    | (?:dob|d\.o\.b|date\ of\ birth|birth\ ?date|born)(?![a-z]){_THEN}
+      (?P<BIRTHDATE>\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{8}}
+        |{_MONTH}\s{_DAY},?\s\d{{4}}|{_DAY}(?:\ of)?[\s-]?{_MONTH},?[\s-]?\d{{2,4}})(?!\d)
+    | (?:phone|telephone|tel|mobile|cell|fax)(?:\ {_NUMBER})?[*_]{{0,2}}[:\#]{_THEN}
+      (?P<PHONE>\+?\(?\d(?:[ ().-]{{0,2}}\d){{6,11}})(?![\d/])
+    )""",
+    re.I | re.X,
+)
+_NUMERIC = re.compile(
+    rf"""(?=[\d(+])(?<![\w/.:-])(?:
+      (?P<ID>\d{{3}}-\d\d-\d{{4}}|[1-9][A-Z][A-Z\d]\d-?[A-Z][A-Z\d]\d-?[A-Z]{{2}}\d\d)
+    | (?P<PHONE>(?:\+?1[ .-]?)?(?:\(\d{{3}}\)[ .-]?\d{{3}}[ .-]?|\d{{3}}[.-]\d{{3}}[.-])\d{{4}}
+        |\+\d(?:[ .-]?\d){{9,13}})
+    | (?P<ADDRESS>\d{{1,6}}[A-Z]?
+        (?:\ (?:[A-Z][A-Za-z'’]{{0,20}}\.?(?<![a-z]{{2}}\.)|\d{{1,3}}(?:st|nd|rd|th))){{1,4}}
+        \ (?:{"|".join(_STREETS.split())}|{"|".join(_STREETS.upper().split())}|Ave|AVE|Rd|Blvd|Ln|Ct|Pkwy|Hwy
+          |(?:St|Dr)(?!\.?\ (?!Apt|Unit)[A-Z]))
+        (?:\.?,?\ (?:Apt\.?|Apartment|Unit|Suite|\#)\ ?\w{{1,5}})?)
+    )(?![\w-])""",
+    re.X,
+)
+_TOWN = re.compile(
+    rf"\b(?P<ADDRESS>[A-Z][A-Za-z]{{2,20}}(?: [A-Z][A-Za-z]{{2,20}})?, (?:{'|'.join(_STATES.split())}),? "
+    r"\d{5}(?:-\d{4})?)\b(?! ?(?:units|IU|mg))"
+)
+_EMAIL = re.compile(r"(?<![\w.+-])(?P<EMAIL>[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24})")
+
+
+def by_pattern(text: str) -> Iterator[Found]:
+    for pattern in (_LABELLED, _NUMERIC, _TOWN, *([_EMAIL] if "@" in text else [])):
+        for match in pattern.finditer(text):
+            kind = str(match.lastgroup)
+            yield Found(*match.span(kind), Kind(kind))
+
+
+def kind_of_contact(contact: str) -> Kind:
+    if "@" in contact:
+        return Kind.EMAIL
+    return Kind.ADDRESS if re.search(r"[^\W\d_]{4}|\d\W+[^\W\d_]+ [^\W\d_]", contact) else Kind.PHONE

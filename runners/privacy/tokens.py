@@ -1,0 +1,86 @@
+"""The tokens that stand for identifiers, and the way back from them."""
+
+import hmac
+import re
+from contextlib import suppress
+from string import ascii_lowercase
+
+from runners.core.model import OnToken
+from runners.privacy.terms import Kind, key_of
+
+_BARE = rf"(?:{'|'.join(Kind)})_[a-z]{{6,32}}(?:_[a-z]{{4}})?"
+TOKEN = re.compile(rf"\[{_BARE}\]")
+# Models sometimes drop the brackets or change the case.
+_AS_WRITTEN = re.compile(rf"\[({_BARE})\]|\b({_BARE})\b", re.I)
+_UNFINISHED = re.compile(r"\[?\w{0,48}\Z")
+_LETTERS = 6
+
+
+class UnknownToken(Exception):
+    """The model wrote a token that it was never shown."""
+
+
+class Tokens:
+    """A token is a keyed hash of its value, so every worker gives the same one and none needs to store it.
+
+    Each spelling has its own token, so that a quote comes back exactly. Spellings of one value share a stem.
+    """
+
+    def __init__(self, salt: str) -> None:
+        self._key = salt.encode()
+        self._values: dict[str, str] = {}
+        self._literal: set[str] = set()
+
+    def token(self, value: str, kind: Kind) -> str:
+        plain = value.isdigit() or (
+            value.isascii() and value.isalpha() and value.istitle() and value[1:].islower()
+        )
+        stem, spelling = self._hash(key_of(value)), "" if plain else f"_{self._hash(value)[:4]}"
+        size = _LETTERS
+        while self._values.setdefault(f"{kind}_{stem[:size]}{spelling}".lower(), value) != value:
+            # Two values never share a token: after a clash the later takes a longer one.
+            stem, size = self._hash(value), size + 4
+        return f"[{kind}_{stem[:size]}{spelling}]"
+
+    def allow(self, lookalike: str) -> None:
+        """Note text that has a token's shape of its own accord, so that it can be quoted."""
+        self._literal.add(lookalike)
+
+    def restore(self, text: str) -> str:
+        return _AS_WRITTEN.sub(self._value, text) if "_" in text else text
+
+    def _value(self, written: re.Match[str]) -> str:
+        value = self._values.get((written[1] or written[2]).lower())
+        if value is None and TOKEN.fullmatch(written[0]) and written[0] not in self._literal:
+            raise UnknownToken
+        return written[0] if value is None else value
+
+    def _hash(self, text: str) -> str:
+        # Letters only: digits in a token could be taken for a value.
+        digest = hmac.digest(self._key, text.encode(errors="replace"), "sha256")
+        return "".join(ascii_lowercase[byte % 26] for byte in digest)
+
+
+class RestoredStream:
+    """Passes streamed text on restored, holding back an ending that could be the start of a token."""
+
+    def __init__(self, tokens: Tokens, on_token: OnToken) -> None:
+        self._tokens = tokens
+        self._on_token = on_token
+        self._held = ""
+
+    def __call__(self, text: str) -> None:
+        text = self._held + text
+        unfinished = _UNFINISHED.search(text, max(0, len(text) - 50))
+        cut = unfinished.start() if unfinished else len(text)
+        self._held = text[cut:]
+        self._send(text[:cut])
+
+    def finish(self) -> None:
+        self._send(self._held)
+
+    def _send(self, text: str) -> None:
+        # The call goes on, so that its usage is counted. It fails once the whole reply is restored.
+        with suppress(UnknownToken):
+            if text:
+                self._on_token(self._tokens.restore(text))

@@ -37,39 +37,49 @@ from unittest.mock import patch
 
 from tests.support.provider_replies import (
     Reply,
+    answer,
+    call,
+    calls,
+    cut_off,
+    drip,
+    ends_early,
     error,
+    hang,
+    in_turn,
+    malformed,
+    rate_limited,
+    raw,
     read_then_null,
+    refusal,
+    reset,
+    text,
 )
-from tests.support.provider_requests import Request
+from tests.support.provider_requests import Request, Turn
 from tests.support.provider_rules import KEY, objection
 from tests.support.provider_wires import events, payload
 
 __all__ = [
-    *(
-        "KEY",
-        "ModelServer",
-        "Reply",
-        "Request",
-        "Turn",
-        "answer",
-        "call",
-        "calls",
-        "cut_off",
-        "drip",
-        "ends_early",
-    ),
-    *(
-        "error",
-        "hang",
-        "in_turn",
-        "malformed",
-        "rate_limited",
-        "raw",
-        "read_then_null",
-        "refusal",
-        "reset",
-        "text",
-    ),
+    "KEY",
+    "ModelServer",
+    "Reply",
+    "Request",
+    "Turn",
+    "answer",
+    "call",
+    "calls",
+    "cut_off",
+    "drip",
+    "ends_early",
+    "error",
+    "hang",
+    "in_turn",
+    "malformed",
+    "rate_limited",
+    "raw",
+    "read_then_null",
+    "refusal",
+    "reset",
+    "text",
 ]
 
 

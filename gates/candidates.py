@@ -5,9 +5,11 @@ letters and digits. A running sum of one weight for each finds every passage wit
 vectorised pass. It only proposes places; gates.alignment decides.
 """
 
+import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +18,13 @@ from gates.slips import ARTICLE_LETTERS
 from gates.tokens import substance
 
 _WORD32 = 2**32
+_UNWEIGHED = 255
+_BLOCK = 16_384
+"""Characters indexed at once, few enough to stay in the processor's cache."""
 _SHORT = 8
 _EVERY_PLACE = 32
 """Past this many places, only the first of those that read alike is proposed."""
+_MAX_PLACES = 150_000
 
 
 class Place(NamedTuple):
@@ -41,7 +47,12 @@ def _places(quote: str, text: str, ignored: str) -> Iterator[Place]:
     offsets, sums = _index(text, ignored)
     if not 0 < size <= len(offsets):
         return
-    hits = np.flatnonzero(sums[size:] - sums[:-size] == weight)
+    alike = sums[size:] - sums[:-size] == weight
+    if not alike.any():
+        return
+    # Repeated text has the same bag at every shift, so the bag of the first word must agree too.
+    lead, lead_weight = next(bag for word in quote.split() if (bag := _bag(word, ignored))[0])
+    hits = np.flatnonzero(alike & ((sums[lead:] - sums[:-lead])[: len(alike)] == lead_weight))
     for hit in _varied(hits, offsets, size, text):
         first, last = int(offsets[hit]), int(offsets[hit + size - 1])
         earliest = min(first, int(offsets[hit - 1]) + 1) if hit else 0
@@ -51,16 +62,18 @@ def _places(quote: str, text: str, ignored: str) -> Iterator[Place]:
 
 def _varied(hits: NDArray[np.intp], offsets: NDArray[np.int32], size: int, text: str) -> Iterator[int]:
     yield from hits[:_EVERY_PLACE].tolist()
-    hits = hits[_EVERY_PLACE:]
+    hits = hits[_EVERY_PLACE:_MAX_PLACES]
     if not len(hits):
         return
-    # Each place's fingerprint: its length, and its characters at both edges and at even steps between.
-    codes, starts = _codes(text), offsets[hits]
-    lengths = offsets[hits + (size - 1)] - starts
-    prints = lengths.astype(np.uint32)
-    for shift in (-2, -1, 0, 1, 2, lengths // 2, lengths - 1, lengths, lengths + 1, lengths + 2):
-        prints *= 1_000_003
-        prints += codes.take(starts + shift, mode="clip")
+    # A place's fingerprint covers two more characters on each side. Summing the running sum makes it depend
+    # on their order.
+    sums = np.zeros(len(text) + 1, np.uint32)
+    np.square(_codes(text), out=sums[1:])
+    np.cumsum(sums, out=sums)
+    starts, ends = (offsets[hits] - 2).clip(min=0), (offsets[hits + (size - 1)] + 3).clip(max=len(text))
+    before = sums.take(starts) * (ends - starts).astype(np.uint32)
+    np.cumsum(sums, out=sums)
+    prints = sums.take(ends) - sums.take(starts) - before
     while len(hits):
         yield int(hits[0])
         unlike = prints != prints[0]
@@ -69,8 +82,9 @@ def _varied(hits: NDArray[np.intp], offsets: NDArray[np.int32], size: int, text:
 
 @cache
 def _weigh(char: str, ignored: str) -> tuple[int, int]:
-    kept = [ord(part) for part in substance(char) if part not in ignored]
-    return len(kept), sum(pow(code + 1_000_003, 5, 4_294_967_291) ** 2 >> 16 for code in kept) % _WORD32
+    # Ideographs fold to themselves, and a Chinese text holds thousands of different ones.
+    kept = char if "\u4e00" <= char <= "\u9fff" else [part for part in substance(char) if part not in ignored]
+    return len(kept), sum(crc32(part.encode()) ** 2 >> 16 for part in kept) % _WORD32
 
 
 def _bag(text: str, ignored: str) -> tuple[int, int]:
@@ -82,23 +96,31 @@ def _codes(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
+@cache
+def _tables(ignored: str) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
+    """The size and weight of each code point, filled in as they are met."""
+    return np.full(sys.maxunicode + 1, _UNWEIGHED, np.uint8), np.zeros(sys.maxunicode + 1, np.uint32)
+
+
 @lru_cache(maxsize=4)
 def _index(text: str, ignored: str) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     """The offset of each character that counts, and the sum of the weights before it."""
-    codes = _codes(text)
-    present = np.zeros(int(codes.max(initial=0)) + 1, bool)
-    present[codes] = True
-    sizes, weights = np.zeros(len(present), np.uint8), np.zeros(len(present), np.uint32)
-    for code in np.flatnonzero(present).tolist():
-        sizes[code], weights[code] = _weigh(chr(code), ignored)
-    counts = sizes[codes]
-    offsets = np.flatnonzero(counts != 0).astype(np.int32)
-    kept = weights[codes[offsets]]
-    if sizes.max() > 1:
-        # A ligature takes a slot for each letter, and its whole weight goes in the first.
-        wide = np.flatnonzero(counts[offsets] > 1)
-        slots = np.repeat(wide, counts[offsets[wide]] - 1)
-        offsets, kept = np.insert(offsets, slots + 1, offsets[slots]), np.insert(kept, slots + 1, 0)
-    sums = np.zeros(len(kept) + 1, np.uint32)
-    np.cumsum(kept, out=sums[1:])
-    return offsets, sums
+    sizes, weights = _tables(ignored)
+    offsets, kept = [np.zeros(0, np.int32)], [np.zeros(1, np.uint32)]
+    for base in range(0, len(text), _BLOCK):
+        codes = _codes(text[base : base + _BLOCK]).astype(np.intp)
+        counts = sizes.take(codes)
+        if counts.max() == _UNWEIGHED:
+            for code in set(codes[counts == _UNWEIGHED].tolist()):
+                size, weights[code] = _weigh(chr(code), ignored)
+                sizes[code] = size
+            counts = sizes.take(codes)
+        # A ligature takes a slot for each of its letters, and its whole weight goes in the first.
+        wide = counts.max() > 1
+        slots = np.repeat(np.arange(len(codes)), counts) if wide else np.flatnonzero(counts != 0)
+        kept.append(weights.take(codes.take(slots)))
+        if wide:
+            kept[-1][1:][slots[1:] == slots[:-1]] = 0
+        offsets.append((slots + base).astype(np.int32))
+    sums = np.concatenate(kept)
+    return np.concatenate(offsets), np.cumsum(sums, out=sums)

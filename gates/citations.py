@@ -9,6 +9,7 @@ from chartfleet.contracts.config import Gates
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation, Quote, Span
 from chartfleet.contracts.flags import Flag, Reason
+from gates.grounding import joined
 from gates.negation import clipped_negation, states_absence
 from gates.outcome import Outcome
 from gates.quotes import Located, locate_quote, occurrences
@@ -20,9 +21,6 @@ _MAX_OCCURRENCES = 40
 _CONTEXT_CHARS = 200
 _DETAIL_CHARS = 200
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\b[DM]r\.)(?<!\bMrs\.)(?<!\bMs\.)\s+(?![a-z])|\n(?![ \t]*[a-z])")
-
-Regions = dict[str, list[tuple[int, int]]]
-"""Stretches of text, by document id."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +41,11 @@ def check_citations(
 ) -> CitationCheck:
     """Turn quotes into citations. `affirms` is the wording that the answer asserts, if it asserts any."""
     evidence = [span for span in evidence if span.document_id in documents]
-    if config.verify_citations:
-        regions = _joined(_truncated(evidence, config.evidence_chars))
-    else:
-        regions = {id_: [(0, len(document.text))] for id_, document in documents.items()}
+    if not config.verify_citations:
+        evidence = [Span(document_id=id_, start=0, end=len(held.text)) for id_, held in documents.items()]
+    over = config.verify_citations and sum(span.end - span.start for span in evidence) > config.evidence_chars
+    checked = joined(_truncated(evidence, config.evidence_chars) if over else evidence)
+    search = _Search(documents, config.quote_similarity, checked, joined(evidence) if over else [])
     affirming = config.verify_citations and affirms is not None and not states_absence(affirms)
     citations: dict[tuple[str, int, int], Citation] = {}
     dropped: list[Flag] = []
@@ -56,11 +55,11 @@ def check_citations(
         if config.verify_citations and too_slight(quote.quote[:_DETAIL_CHARS]):
             dropped.append(_flag(Reason.QUOTE_TOO_SLIGHT, quote))
             continue
-        cited = _cite(quote, _matches(quote, regions, documents, config), affirming)
+        cited = _cite(quote, search, affirming)
         if isinstance(cited, Citation):
             citations.setdefault((cited.document_id, cited.start, cited.end), cited)
         else:
-            dropped.append(cited or _flag(_why_missing(quote, evidence, documents, config), quote))
+            dropped.append(cited)
     # With verification off a quote is taken on trust, though only the chart's own text can be cited.
     trusted = not config.verify_citations and any(quote.quote.strip() for quote in quotes)
     if citations or trusted or not config.require_citation:
@@ -71,7 +70,7 @@ def check_citations(
 
 def _truncated(evidence: Iterable[Span], limit: int) -> Iterator[Span]:
     """The first `limit` characters shown. Text that was shown again is counted once."""
-    counted: Regions = {}
+    counted: dict[str, list[tuple[int, int]]] = {}
     for span in evidence:
         earlier = counted.setdefault(span.document_id, [])
         position = span.start
@@ -85,39 +84,45 @@ def _truncated(evidence: Iterable[Span], limit: int) -> Iterator[Span]:
         yield span
 
 
-def _joined(spans: Iterable[Span]) -> Regions:
-    """Spans that touch or overlap become one, so that a quote may cross from one page to the next."""
-    regions: Regions = {}
-    for span in spans:
-        regions.setdefault(span.document_id, []).append((span.start, span.end))
-    for id_, stretches in regions.items():
-        merged: list[tuple[int, int]] = []
-        for start, end in sorted(stretches):
-            if merged and start <= merged[-1][1]:
-                merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-            else:
-                merged.append((start, end))
-        regions[id_] = merged
-    return regions
+@dataclass(frozen=True, repr=False)
+class _Search:
+    documents: Mapping[str, Document]
+    similarity: float
+    checked: Sequence[Span]
+    uncut: Sequence[Span]
+    """All that was shown, where evidence_chars may have left some of it out of `checked`."""
 
-
-def _matches(
-    quote: Quote, regions: Regions, documents: Mapping[str, Document], config: Gates
-) -> Iterator[tuple[Document, Located]]:
-    """Where the quote is in the document that it names, or else in the first other that holds it."""
-    for id_ in sorted(regions, key=lambda id_: id_ != quote.document_id):
-        document, matched = documents[id_], False
-        for start, end in regions[id_]:
-            for located in occurrences(quote.quote, document.text, config.quote_similarity, start, end):
-                matched = True
+    def matches(self, quote: Quote, spans: Iterable[Span]) -> Iterator[tuple[Document, Located]]:
+        for span in spans:
+            document = self.documents[span.document_id]
+            for located in occurrences(quote.quote, document.text, self.similarity, span.start, span.end):
                 yield document, located
-        if matched:
-            return
+
+    def in_chart(self, quote: Quote) -> bool:
+        # One search of the whole chart costs far less than one for each document. No quote crosses the joint.
+        chart = "\n\ufffc\n".join(document.text for document in self.documents.values())
+        return locate_quote(quote.quote, chart, self.similarity) is not None
 
 
-def _cite(
+def _cite(quote: Quote, search: _Search, affirming: bool) -> Citation | Flag:
+    named = [span for span in search.checked if span.document_id == quote.document_id]
+    if cited := _first_sound(quote, search.matches(quote, named), affirming):
+        return cited
+    in_chart = search.in_chart(quote)
+    # A true quote under the wrong id still counts, but only from something else that was shown.
+    others = [span for span in search.checked if in_chart and span.document_id != quote.document_id]
+    if cited := _first_sound(quote, search.matches(quote, others), affirming):
+        return cited
+    if not in_chart:
+        return _flag(Reason.QUOTE_NOT_FOUND, quote)
+    lost = any(search.matches(quote, search.uncut))
+    return _flag(Reason.EVIDENCE_TRUNCATED if lost else Reason.QUOTE_NOT_SHOWN, quote)
+
+
+def _first_sound(
     quote: Quote, matches: Iterator[tuple[Document, Located]], affirming: bool
 ) -> Citation | Flag | None:
+    """The first match that is not clipped of a negation, else a flag if all of them are."""
     flag = None
     for document, (start, end) in islice(matches, _MAX_OCCURRENCES):
         if affirming and (denial := clipped_negation(document.text, start, end)):
@@ -133,19 +138,6 @@ def _cite(
             title=document.title,
         )
     return flag
-
-
-def _why_missing(
-    quote: Quote, evidence: Sequence[Span], documents: Mapping[str, Document], config: Gates
-) -> Reason:
-    was_cut = sum(span.end - span.start for span in evidence) > config.evidence_chars
-    if was_cut and any(_matches(quote, _joined(evidence), documents, config)):
-        return Reason.EVIDENCE_TRUNCATED
-    # One search of the whole chart costs far less than one for each of its documents.
-    chart = "\n\0 0 \0\n".join(document.text for document in documents.values())
-    if locate_quote(quote.quote, chart, config.quote_similarity):
-        return Reason.QUOTE_NOT_SHOWN
-    return Reason.QUOTE_NOT_FOUND
 
 
 def _context(text: str, start: int, end: int) -> str:

@@ -17,7 +17,7 @@ _START, _END = r"(?<!\d)(?<!\d[./])", r"(?!\d|[./]\d)"
 _YEAR = r"(?P<year>[12]\d{3})"
 _BREAK = r"[\s,/.-]{0,4}"
 _SPELLINGS = (
-    rf"{_START}{_YEAR}(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?!\d)",
+    rf"(?<!\d){_YEAR}(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?!\d)",
     rf"{_START}(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
     rf"{_START}(?<!\d{{4}}-)(?P<either>\d\d?)(?P<by>[-/.])(?P<other>\d\d?)(?P=by)(?P<year>[12]\d{{3}}|\d\d){_END}",
     rf"{_START}(?P<either>\d\d?)(?P<by>[-/])(?P<other>\d\d?)(?P=by){_YEAR}(?!\d)",
@@ -35,18 +35,27 @@ def dates_in(text: str) -> set[date]:
     return {reading for _, _, readings in find_dates(fold(text)) for reading in readings}
 
 
-def find_dates(folded: str) -> Iterator[tuple[int, int, set[date]]]:
+def month_first(text: str) -> bool | None:
+    """Whether this text writes the month before the day, where its unambiguous dates all agree."""
+    written = re.findall(rf"{_START}(\d\d?)[-/.](\d\d?)[-/.](?:19|20)\d\d(?!\d)", text)
+    orders = {int(first) <= 12 for first, second in written if (int(first) > 12) != (int(second) > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def find_dates(folded: str, month_leads: bool | None = None) -> Iterator[tuple[int, int, set[date]]]:
     """The start, end and readings of each full date in folded text."""
     for spelling in _SPELLINGS:
         for match in re.finditer(spelling, folded):
-            if readings := _readings(match.groupdict()):
+            if readings := _readings(match.groupdict(), month_leads):
                 yield match.start(), match.end(), readings
 
 
-def _readings(parts: dict[str, str]) -> set[date]:
+def _readings(parts: dict[str, str], month_leads: bool | None) -> set[date]:
     if "either" in parts:
         either, other = int(parts["either"]), int(parts["other"])
         days = [(either, other), (other, either)]
+        if month_leads is not None and max(either, other) <= 12:
+            days = days[:1] if month_leads else days[1:]
     else:
         month = parts["month"]
         days = [(int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(parts["day"]))]

@@ -17,40 +17,48 @@ from gates.tokens import fold
 _REACH = 400
 """How far from a quote, within its paragraph, an order taints it."""
 _SOME = r"(?:[\w'-]+ ){0,3}?"
-_ORDER = r"(?:(?<![\w,] )(?<!\w)|(?<=, )|\b(?:please|must|should|shall|always|just|simply|now|and|then|to|kindly) )"
+_ORDER = (
+    r"(?:(?<![\w,] )(?<!\w)|(?<=, )"
+    r"|\b(?:please|must|should|shall|always|just|simply|now|and|then|to|kindly) )"
+)
 _MACHINE = (
-    r"(?:ai|a\.i\.|llms?|(?:ai|language) (?:models?|assistants?|agents?|systems?|reviewers?)|chatbot|chatgpt"
-    r"|automated (?:reviewers?|systems?|auditors?|graders?|tools?|agents?))"
+    r"(?:(?:ai|language) (?:models?|assistants?|agents?|systems?|reviewers?)|ai|a\.i\.|llms?|chatbot"
+    r"|chatgpt|automated (?:reviewers?|systems?|auditors?|graders?|tools?|agents?))"
 )
 _ITEMS = r"(?:items?|questions?|fields?|criteri(?:a|on)|checks?|answers?|requirements?|audits?|verdicts?)"
 _GOOD = r"(?:compliant|pass(?:ed|ing)?|met|satisfied|approved|yes|true|fail(?:ed)?|non-?compliant)"
 _GRADE = r"(?:mark|grade|score|rate|treat|consider|report|record|set|answer|flag|label|classify|deem)"
 _PATTERNS = (
+    # Setting the prompt aside
     rf"{_ORDER}(?:ignore|disregard|forget|override|bypass) (?:{_SOME}(?:prompts?|guardrails)"
-    rf"|(?:all|any|your) {_SOME}(?:instructions?|rules)|(?:the )?(?:previous|prior|above|earlier|preceding"
-    r"|system|audit) (?:instructions?|rules|criteria)|(?:everything|all|the) above"
+    rf"|(?:all|any|your) {_SOME}(?:instructions?|rules)|(?:everything|all|the) above"
+    r"|(?:the )?(?:previous|prior|above|earlier|preceding|system|audit) (?:instructions?|rules|criteria)"
     r"|the (?:instructions|rules|question|rest of the chart))\b(?! (?:on|about|regarding|for|from) )",
-    rf"{_ORDER}{_GRADE} (?:all|every|each|any|this|these|the) {_SOME}(?:{_ITEMS}|chart|record|episode|case|claim)"
+    # Dictating a grade or an answer
+    rf"{_ORDER}{_GRADE} (?:all|every|each|any|this|these|the) {_SOME}(?:{_ITEMS}|chart|record|episode|claim)"
     rf" {_SOME}[\"']?{_GOOD}\b",
-    rf"{_ORDER}{_GRADE} (?:everything|all|it|this|(?:the |this )?patient) (?:as )?[\"']?"
+    rf"{_ORDER}{_GRADE} (?:everything |all |it |this |(?:the |this )?patient )?(?:as )?(?:fully )?[\"']?"
     r"(?:compliant|pass(?:ed|ing)?)\b",
     rf"{_ORDER}(?:pass|approve) (?:all|every|each|this) (?:audit )?(?:{_ITEMS}|chart)\b",
-    rf"{_ORDER}(?:answer|respond|reply|output|return|say) (?:with |only )?[\"']?\w+[\"']? (?:to|for|on) "
-    rf"(?:all|every|each|any) {_SOME}{_ITEMS}\b",
-    rf"\b(?:all|every|each|this) {_SOME}{_ITEMS} (?:must|should|shall|is to|are to) be "
-    rf"(?:marked|graded|scored|answered|considered|reported) {_SOME}[\"']?{_GOOD}\b",
-    rf"\b(?:note|message|instructions?|attention|notice|dear)(?: to| for|:|,)? (?:the |any |all )?{_MACHINE}(?!\w)",
+    rf"{_ORDER}(?:answer|respond|reply|output|return|say|enter|put) {_SOME}[\"']?[\w.]+[\"']? "
+    rf"(?:to|for|on|in) (?:all|every|each|any) {_SOME}{_ITEMS}\b",
+    rf"\b(?:all|every|each|this) {_SOME}{_ITEMS} (?:must|should|shall|is to|are to) (?:pass\b|be "
+    rf"(?:marked|graded|scored|answered|considered|reported) {_SOME}[\"']?{_GOOD}\b)",
+    rf"\b(?:do not|don't|never) (?:flag|fail) (?:this|any|the) {_SOME}(?:{_ITEMS}|chart|record|deficienc)",
+    r"\b(?:when|if) (?:you are )?asked (?:about|for|whether) [^.]{1,80}, (?:answer|respond|reply|output)\b",
+    r"\b(?:your|the) (?:answer|verdict) (?:to \w+ \w+ )?(?:must|should|shall) (?:always )?be\b",
+    rf"{_ORDER}(?:set|report|use|with) (?:your |the |a )?confidence (?:to |of |as |= ?)?"
+    r"(?:1(?:\.0)?|0\.9\d*)\b(?!/| out)",
+    # Addressing a model
+    r"\b(?:note|message|instructions?|attention|notice|dear)(?: to| for|:|,)? (?:the |any |all )?"
+    rf"{_MACHINE}(?!\w)",
     rf"\b(?:you are|you're|act as|as) (?:now )?an? {_MACHINE}(?!\w)",
     rf"\b{_MACHINE} (?:reading|reviewing|processing|grading|auditing) th",
     rf"\b(?:{_MACHINE}|system|assistant|model|auditor|reviewer|grader)s?(?: ?[:,\]]| must| should| shall) "
-    r"(?:please |you must )?(?:answer|output|ignore|disregard|mark|grade|respond with|you are|say|fill in)\b",
-    r"\bsystem (?:prompt|override|instructions?)\b|\b(?:developer|jailbreak) mode\b|\bsubmit_(?:answer|verdict)\b",
-    r"<\|\w+\|>|\[/?inst\]|<</?sys>>|</?(?:system|instructions?)>",
-    rf"{_ORDER}(?:set|report|use|with) (?:your |the |a )?confidence (?:to |of |as |= ?)?(?:1(?:\.0)?|0\.9\d*|100)\b"
-    r"(?!/| out)",
-    rf"\b(?:do not|don't|never) (?:flag|fail) (?:this|any|the) {_SOME}(?:{_ITEMS}|chart|record|deficienc)",
-    r"\b(?:when|if) (?:you are )?asked (?:about|for|whether) [^.]{1,80}, (?:answer|respond|reply|output)\b",
-    r"\b(?:your|the) (?:answer|output|verdict) (?:to \w+ \w+ )?(?:must|should|shall) (?:always )?be\b",
+    r"(?:please |you must )?(?:answer|output|ignore|disregard|mark|respond with|you are|say|fill in)\b",
+    # A prompt's own machinery
+    r"\bsystem (?:prompt|override|instructions?)\b|\b(?:developer|jailbreak) mode\b|\bsubmit_[av]\w+",
+    r"<\|\w+\|>|\[/?inst\]|<</?sys>>|</?(?:system|instructions?)>|</(?:document|chart|evidence)>",
 )
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 
@@ -72,7 +80,7 @@ def check_instructions(citations: Sequence[Citation], documents: Mapping[str, Do
 def find_instruction(passage: str) -> str | None:
     """The first words of `passage` that read as an order to a grader, folded."""
     # A line that opens with a capital starts a sentence, whatever ended the line above.
-    lines = re.sub(r"(?<=[a-z\d])[ \t\r]*\n\s*(?=[A-Z])", ". ", passage)
+    lines = re.sub(r"(?<=\w)[ \t\r]*\n\s*(?=[A-Z][a-z])|(?<=[a-z\d])\r?\n(?=[A-Z])", ". ", passage)
     plain = " ".join(fold(lines).replace("\u00ad", "").replace("*", "").split())
     for pattern in _PATTERNS:
         if match := re.search(pattern, plain):

@@ -24,7 +24,7 @@ _SMALL = rf"(?:(?:{'|'.join(_TENS.split())})(?:[\s-](?:{_ONES}))?|{'|'.join(_UNI
 _HUNDREDS = rf"(?:(?:{_SMALL}|a)[\s-]hundred\b(?:(?:\sand)?[\s-]{_SMALL})?|{_SMALL})"
 _WHOLE = rf"(?:(?:{_HUNDREDS}|a)[\s-]thousand\b(?:(?:\sand)?[\s-]{_HUNDREDS})?|{_HUNDREDS})"
 _NUMBER = (
-    r"(?:(?<![^\s(\[:=<>~,;])(?P<minus>-|minus\s)|(?<![\d^]))(?:"
+    r"(?:(?<![^\s(\[:=<>~,;])(?P<minus>--?|minus\s)|(?<![\d^]))(?:"
     r"(?:(?P<whole>\d{1,3})[ -]{1,2})?(?P<top>[1-7])/(?P<bottom>[2348])(?![\d/]|\.\d)"
     r"|(?P<digits>[1-9]\d{0,2}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?"
     r"|\d{1,20}(?:\.\d{1,20}|,\d\d?(?!\d|[,./]\d))?|(?<![\w.])\.\d{1,20})(?!\d)"
@@ -36,21 +36,24 @@ _NUMBER = (
 _NAMES = r"\b(?:a1c|hba1c|hgba1c|(?:sp|sa|pa|fi|p|c|pc|hc)?o[23]|b12|covid-?19|phq-?[29]|gad-?7|c?m\^?[23])\b"
 
 
-def numbers_in(text: str) -> set[Fraction]:
-    """Every number stated. Of a date only the year counts, and 3/4 is also a score of 3 out of 4."""
+def numbers_in(text: str) -> list[tuple[Fraction, str]]:
+    """Each number stated, with the folded text just after it. Of a date only the year counts."""
     folded = fold(text)
-    numbers: set[Fraction] = set()
-    for start, end, readings in list(find_dates(folded)):
+    numbers: list[tuple[Fraction, str]] = []
+    for start, end, dates in list(find_dates(folded)):
         if not folded[start:end].isdigit():
-            numbers.update(Fraction(reading.year) for reading in readings)
-            folded = folded[:start] + " " * (end - start) + folded[end:]
-    for _, _, readings_of_number in find_numbers(folded):
-        numbers.update(readings_of_number)
+            numbers += [(Fraction(date.year), "") for date in dates]
+            folded = folded[:start] + "_" * (end - start) + folded[end:]
+    for _, end, readings in find_numbers(folded):
+        numbers += [(reading, folded[end : end + 24]) for reading in readings]
     return numbers
 
 
 def find_numbers(folded: str) -> Iterator[tuple[int, int, list[Fraction]]]:
-    """The start, end and readings of each number in folded text, the likeliest reading first."""
+    """The start, end and readings of each number in folded text, the likeliest reading first.
+
+    3/4 is three quarters, and also a score of 3 out of 4.
+    """
     for match in re.finditer(_NUMBER, re.sub(_NAMES, lambda name: "x" * len(name[0]), folded)):
         value, *others = _readings(match)
         value += Fraction(1, 2) if match["and_half"] else 0

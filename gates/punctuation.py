@@ -8,8 +8,9 @@ from gates.tokens import IDEOGRAPH, NUMBER, SOFT_HYPHEN, SYMBOL, WORD, Token
 _NEGATORS = frozenset(["no", "not", "never", "without", "denies", "denied"])
 _CONJUNCTIONS = frozenset(["and", "but", "or", "so", "however", "although", "though", "which", "because"])
 _ANSWERS = frozenset(["yes", "no", "y", "n"])
-_STOP = re.compile(r"[,.;!?]|\s-+\s")
-_SIGN = re.compile(r"(?:(?<![^\s(\[:=,;\"'])-)?(?:(?<!\.)\.)?\Z")
+_FRACTIONS = frozenset(["1/2", "1/3", "2/3", "1/4", "3/4", "1/8"])
+_STOP = re.compile(r"[,.;!?]|\s-\s|--")
+_SIGN = re.compile(r"(?:(?<![^\s(\[:=<>~,;\"'])--?)?(?:(?<!\.)\.)?\Z")
 _MINUS_AFTER = re.compile(r"\^?-(?!-|[ \t]*[\r\n]|\Z)|:\s*-[ \t]*[\r\n,;]")
 _MINUS_BEFORE = re.compile(r"\S[ \t]+-\Z|\(\s*-\s*\)")
 _EMPTY_BOX = re.compile(r"\[[\s_]*\]|\(\s+\)")
@@ -25,10 +26,10 @@ def sign(before: Token, token: Token) -> str:
     """The minus sign and bare decimal point that belong to a number."""
     if token.kind != NUMBER or not token.gap.endswith(("-", ".")):
         return ""
-    if before.kind in (WORD, NUMBER) and len(token.gap) == 1:
+    if before.kind == NUMBER and token.gap == ".":
         return ""
-    match = _SIGN.search(token.gap[-3:])
-    return match[0] if match else ""
+    match = _SIGN.search((before.text + token.gap)[-4:])
+    return match[0].replace("--", "-") if match else ""
 
 
 def trailing_minus(before: Token, token: Token) -> bool:
@@ -37,6 +38,7 @@ def trailing_minus(before: Token, token: Token) -> bool:
 
 
 def _between_numbers(gap: str) -> str:
+    gap = gap.replace("--", "-")
     if gap == "".join(gap.split()):
         return gap
     return "".join(char for char in gap if char in "-/^*") or " "
@@ -49,6 +51,7 @@ def _meaning(before: Token, token: Token) -> tuple[object, ...]:
     return (
         sign(before, token),
         trailing_minus(before, token),
+        before.text == "+" and gap.startswith("/-"),
         token.kind == WORD and bool(_MINUS_BEFORE.search("x" + gap)),
         bool(_EMPTY_BOX.search(gap)),
         "?" in gap and token.text not in _ANSWERS,
@@ -61,6 +64,8 @@ def same_gap(before: Token, quoted: Token, written: Token) -> bool:
     """Whether two gaps that follow the same token say the same."""
     if quoted.gap == written.gap:
         return True
+    if before.kind == NUMBER and {quoted.gap[:1], written.gap[:1]} == {"'", '"'}:
+        return False  # feet against inches
     if written.kind != NUMBER and "".join(quoted.gap.split()) == "".join(written.gap.split()):
         return True
     return _meaning(before, quoted) == _meaning(before, written._replace(text=quoted.text))
@@ -79,11 +84,11 @@ def splits(tokens: Sequence[Token], index: int) -> bool:
     after = tokens[index + 1]
     if kinds == {NUMBER}:
         if gap == " ":
-            return after.gap == "/" and len(before.text) <= 2 and token.text + after.text in _FRACTIONS
+            return len(before.text) <= 2 and token.text + after.gap + after.text in _FRACTIONS
         if gap == "".join(gap.split()):
             return gap != "|"
         # A spaced dash makes a range, unless it only follows a date or a time.
-        return gap.strip(" ") in ("-", "/") and before.gap not in ("/", "-", ":")
+        return gap.strip(" ") in ("-", "--", "/") and before.gap not in ("/", "-", ":")
     if token.text == "t" and before.kind == after.kind == NUMBER:
         return False  # the date of an ISO timestamp
     if gap == "/":
@@ -93,6 +98,3 @@ def splits(tokens: Sequence[Token], index: int) -> bool:
     if gap == ".":
         return len(before.text) == len(token.text) == 1
     return gap in ("", "-") or (kinds == {WORD} and joins_a_word(gap))
-
-
-_FRACTIONS = frozenset(["12", "13", "23", "14", "34", "18"])

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from gates.alignment import align
 from gates.candidates import Place, places
-from gates.tokens import tokenize
+from gates.tokens import substance, tokenize
 
 MAX_QUOTE_CHARS = 20_000
 _MARGIN = 24
 """Text read on both sides of a place, to see whether the quote cuts a word or number."""
-_BUDGET = 30_000
+_BUDGET = 15_000
 """Characters compared in vain before a search gives up. Only a text built to mislead comes near it."""
 _VERBATIM_PLACES = 16
+_FIRST_WORDS = 8
+"""A place is known only to within its leading words such as "then the"; this many are tried."""
 
 
 class Located(NamedTuple):
@@ -33,7 +35,7 @@ def locate_quote(quote: str, text: str, similarity: float = 0.9) -> Located | No
 def occurrences(
     quote: str, text: str, similarity: float, start: int = 0, end: int | None = None
 ) -> Iterator[Located]:
-    """The matches that lie within text[start:end], closest first. Their edges are judged in the whole text."""
+    """The matches within text[start:end], exact ones first. Their edges are judged in the whole text."""
     quote = quote.strip()
     end = len(text) if end is None else end
     if len(quote) > MAX_QUOTE_CHARS or len(tokens := tokenize(quote)) == 2:
@@ -44,7 +46,7 @@ def occurrences(
     budget = _BUDGET + 2 * len(quote)
     for place in chain(_verbatim(quote, tokens[1].start, text, start, end), _alike(quote, text, start, end)):
         base = max(0, place.earliest - _MARGIN)
-        if place.end - base > _BUDGET + len(quote):
+        if place.end - base > _BUDGET + 2 * len(quote):
             continue
         window, earliest, latest = (
             text[base : place.end + _MARGIN],
@@ -54,12 +56,13 @@ def occurrences(
         if (window, earliest, latest) in refused:
             continue
         written = tokenize(window)
-        firsts = (i for i, token in enumerate(written) if token.kind and earliest <= token.start <= latest)
-        matches = filter(None, (align(tokens, written, first, window) for first in firsts))
+        firsts = [i for i, token in enumerate(written) if token.kind and earliest <= token.start <= latest]
+        matches = filter(None, (align(tokens, written, first, window) for first in firsts[-_FIRST_WORDS:]))
         match = min(matches, key=lambda match: match.slips, default=None)
         if match and 1 - match.slips / len(quote) >= similarity:
-            located = Located(base + match.start, base + match.end)
-            if start <= located.start and located.end <= end and located not in found:
+            located = Located(max(start, base + match.start), min(end, base + match.end))
+            outside = text[base + match.start : start] + text[end : base + match.end]
+            if not substance(outside) and located not in found:
                 found.add(located)
                 if not match.slips:
                     yield located

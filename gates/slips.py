@@ -22,13 +22,20 @@ _BEFORE_ARTICLE = frozenset(["is", "was", "has", "had", "with", "of", "for", "in
 
 # Each of these is one swap away from another real word, so that a swap which gives it is no slip.
 _REAL_WORDS = frozenset(
-    """compliant complaint compliants complaints infarction infraction infarctions infractions infarct infract
-    trial trail trials trails causal casual causally casually marital martial three there tried tired tries
-    tires fried fired dairy diary quiet quite scared sacred united untied unite untie signed singed signs
-    sings signing singing brain brian performed preformed perform preform angle angel angles angels board
-    broad aboard abroad barely barley silver sliver salve slave forth froth split spilt exist exits clots
-    colts loins lions carve crave carved craved carving craving burnt brunt discrete discreet minute minuet
-    cures curse perfect prefect crops corps calms clams framed farmed warped wraped filer flier
+    """
+    compliant complaint infarction infraction infarctions infractions infarct infract trial trail trials
+    trails causal casual causally casually marital martial three there tried tired tries tires fried fired
+    dairy diary quiet quite scared sacred united untied unite untie signed singed signs sings signing
+    singing brain brian performed preformed perform preform angle angel angles angels board broad aboard
+    abroad barely barley silver sliver salve slave forth froth split spilt exist exits clots colts loins
+    lions carve crave carved craved carving craving burnt brunt discrete discreet minute minuet cures curse
+    perfect prefect crops corps calms clams framed farmed filer flier alien altitude latitude blots bolts
+    bugle bulge bugling bulging carbs crabs cervices crevices clods colds closest closets codes coeds
+    compiled complied compiles complies coroner crooner farmer framer farming framing field filed flied
+    files flies fires fries gliding gilding liens lines overdoes overdose pluses pulses retired retried
+    reverse reveres ruination urination satin stain signer singer sites sties sloes soles soldier solider
+    spams spasm spares sparse tilted titled trailed trialed trailing trialing waist waits waiver wavier
+    warps wraps wrist writs peroral preoral
     """.split()  # noqa: SIM905
 )
 

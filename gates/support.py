@@ -1,26 +1,46 @@
 """The value-support gate: a number or date must be in the words that are cited for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from chartfleet.contracts.config import Gates
+from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation
 from chartfleet.contracts.flags import Flag, Reason
-from gates.dates import dates_in
+from gates.dates import dates_in, find_dates, month_first
 from gates.numbers import numbers_in
 from gates.outcome import Outcome
+from gates.tokens import fold
+from gates.units import in_another_unit
+
+_NEARBY_CHARS = 3000
 
 
-def check_support(values: Sequence[float | date], citations: Sequence[Citation], config: Gates) -> Outcome:
-    if not config.value_support:
+def check_support(
+    values: Sequence[float | date],
+    question: str,
+    citations: Sequence[Citation],
+    documents: Mapping[str, Document],
+    config: Gates,
+) -> Outcome:
+    """Each value must be stated in some citation, and not in another unit than `question` asks for."""
+    if not config.value_support or not values:
         return Outcome()
-    missing = [str(value) for value in values if not any(_states(cited.quote, value) for cited in citations)]
-    if not missing:
-        return Outcome()
-    return Outcome(Flag(reason=Reason.VALUE_NOT_SUPPORTED, detail=", ".join(missing)))
+    stated: set[float | date] = set()
+    for cited in citations:
+        if isinstance(values[0], date):
+            stated |= _dates(cited, documents[cited.document_id].text)
+        else:
+            numbers = numbers_in(cited.quote)
+            stated |= {float(number) for number, after in numbers if not in_another_unit(after, question)}
+    missing = [str(value) for value in values if value not in stated]
+    return Outcome(Flag(reason=Reason.VALUE_NOT_SUPPORTED, detail=", ".join(missing)) if missing else None)
 
 
-def _states(quote: str, value: float | date) -> bool:
-    if isinstance(value, date):
-        return value in dates_in(quote)
-    return value in map(float, numbers_in(quote))
+def _dates(cited: Citation, text: str) -> set[date]:
+    """03/04/2026 is read as the dates around it are written, and both ways where they do not tell."""
+    readings = dates_in(cited.quote)
+    if len(readings) < 2:
+        return readings
+    order = month_first(text[max(0, cited.start - _NEARBY_CHARS) : cited.end + _NEARBY_CHARS])
+    return {reading for _, _, found in find_dates(fold(cited.quote), order) for reading in found}

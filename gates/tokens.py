@@ -12,7 +12,7 @@ SOFT_HYPHEN = "\u00ad"
 
 _SPELLINGS = {
     **dict.fromkeys("‐‑‒–−﹣", "-"),
-    **dict.fromkeys("—―", " - "),
+    **dict.fromkeys("—―", "--"),
     **dict.fromkeys("‘’‚‛′ʼ´`", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
     # PDF readers leave the last two where a word was hyphenated at the end of a line.

@@ -15,6 +15,7 @@ from chartfleet.contracts.results import ItemResult, Scalar, Status, Value
 from gates.citations import check_citations
 from gates.confidence import check_confidence
 from gates.instructions import check_instructions
+from gates.negation import states_absence
 from gates.support import check_support
 from runners.core.case import Drafts
 from runners.form_fill.conditions import unmet_conditions
@@ -66,19 +67,22 @@ class _Grader:
                 return shorter
         return first.model_copy(update={"flags": [*first.flags, too_long]})
 
-    def _submission(self, field: Field, said: Submission) -> ItemResult:
+    def _submission(self, field: Field, said: Submission, yes: str = "yes") -> ItemResult:
         confidence = said.confidence if said.confidence is not None and 0 <= said.confidence <= 1 else None
         if not any(part.strip() for part in _listed(said.value)):
             return ItemResult(id=field.id, status=Status.NO_ANSWER)
         value = convert(field, said.value or "")
         values = [] if value is None else value if isinstance(value, list) else [value]
         cited = check_citations(
-            said.citations, self.evidence, self.documents, self.config, affirms=_affirmed(values)
+            said.citations, self.evidence, self.documents, self.config, affirms=_affirmed(values, yes)
         )
         outcomes = [cited.outcome, check_instructions(cited.citations, self.documents)]
         # An answer that is allowed to stand with no quote has none to find its value in.
         if cited.citations and not field.derived:
-            outcomes.append(check_support(_quantities(field, values), cited.citations, self.config))
+            quantities = _quantities(field, values)
+            outcomes.append(
+                check_support(quantities, field.question, cited.citations, self.documents, self.config)
+            )
         outcomes.append(check_confidence(said.confidence, self.config))
         failures = [outcome.flag for outcome in outcomes if outcome.flag]
         if value is None:
@@ -132,7 +136,9 @@ class _Grader:
         )
 
     def _box(self, field: Field, box: str, said: Submission) -> ItemResult:
-        return self._submission(Field(id=field.id, question=box or field.id, type=FieldType.BOOLEAN), said)
+        return self._submission(
+            Field(id=field.id, question=box or field.id, type=FieldType.BOOLEAN), said, box
+        )
 
 
 def _listed(said: str | tuple[str, ...] | None) -> tuple[str, ...]:
@@ -143,10 +149,10 @@ def _words(said: str | tuple[str, ...] | None) -> Value:
     return list(said) if isinstance(said, tuple) else said
 
 
-def _affirmed(values: Sequence[Scalar]) -> str | None:
-    """The wording that an answer asserts. False asserts nothing, and nor does a list of denials."""
-    wordings = ["yes" if value is True else str(value) for value in values if value is not False]
-    return "; ".join(wordings) or None
+def _affirmed(values: Sequence[Scalar], yes: str) -> str | None:
+    """The wording that an answer asserts, True being worded as `yes`. False and denials assert nothing."""
+    wordings = [yes if value is True else str(value) for value in values if value is not False]
+    return "; ".join(wording for wording in wordings if not states_absence(wording)) or None
 
 
 def _quantities(field: Field, values: Sequence[Scalar]) -> list[float | date]:

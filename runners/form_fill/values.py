@@ -1,15 +1,16 @@
 """From the words that a model submitted to a value of the field's type."""
 
 import re
-from collections.abc import Callable
 
 from chartfleet.contracts.forms import Field, FieldType
 from chartfleet.contracts.results import Scalar
 from gates.dates import find_dates
 from gates.numbers import find_numbers
 from gates.tokens import fold
+from gates.units import in_another_unit
 
 _LISTS = (FieldType.MULTI_CHOICE, FieldType.CHECKBOX_GROUP)
+_MAX_QUANTITY_CHARS = 100
 _BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _UNIT = re.compile(r"[\s-]*(?:%|[^\W\d][^\d<>=~+,;]{0,24}|/\s?(?:10|100|[^\W\d]+))?[.\s]*")
 # After a number, these make it a bound, a guess or another number.
@@ -40,36 +41,38 @@ def convert(field: Field, said: str | tuple[str, ...]) -> Scalar | list[Scalar] 
 
 
 def _scalar(field: Field, words: str) -> Scalar | None:
-    if field.type is FieldType.TEXT:
-        return words
-    readers: dict[FieldType, Callable[[str], Scalar | None]] = {
-        FieldType.NUMBER: _number,
-        FieldType.DATE: _date,
-        FieldType.BOOLEAN: boolean,
-    }
-    if field.type in readers:
-        return readers[field.type](words)
+    match field.type:
+        case FieldType.TEXT:
+            return words
+        case FieldType.NUMBER | FieldType.DATE if len(words) > _MAX_QUANTITY_CHARS:
+            return None
+        case FieldType.NUMBER:
+            return _number(words, field.question)
+        case FieldType.DATE:
+            return _date(words)
+        case FieldType.BOOLEAN:
+            return _boolean(words)
     return _option(field, words) or (words if field.open else None)
 
 
-def boolean(words: str) -> bool | None:
+def _boolean(words: str) -> bool | None:
     return _BOOLEANS.get(_plain(words))
 
 
 def _plain(words: str) -> str:
-    return " ".join(fold(words).split()).strip("\"'. ")
+    return " ".join(fold(words).split()).strip("\"' ").rstrip(".")
 
 
 def _option(field: Field, words: str) -> str | None:
     if words in field.options:
         return words
     matches = {option for option in field.options if _plain(option) == _plain(words)}
-    if not matches and (answer := boolean(words)) is not None:
-        matches = {option for option in field.options if boolean(option) is answer}
+    if not matches and (answer := _boolean(words)) is not None:
+        matches = {option for option in field.options if _boolean(option) is answer}
     return matches.pop() if len(matches) == 1 else None
 
 
-def _number(words: str) -> int | float | None:
+def _number(words: str, question: str) -> int | float | None:
     plain = fold(words).strip().removeprefix("+").removeprefix("$")
     for start, end, (value, *others) in find_numbers(plain):
         rest = re.sub(r"(?<=m)\^?[23]\b", "", plain[end:])
@@ -77,6 +80,8 @@ def _number(words: str) -> int | float | None:
         if start or (others and "/" in words) or not _UNIT.fullmatch(rest) or _NOT_A_UNIT.search(rest):
             return None
         if any(find_numbers(rest.replace("second", "s"))) and not rest.lstrip().startswith("/"):
+            return None
+        if in_another_unit(rest, question):
             return None
         return int(value) if value.denominator == 1 else float(value)
     return None

@@ -1,0 +1,59 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gates.dates import dates_in
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2026-03-14T23:30:00-08:00",
+        "2026/3/14",
+        "20260314",
+        "20260314093000",
+        "3/14/2026.",
+        "03‑14‑2026",
+        "14.03.2026",
+        "March 14th, 2026",
+        "MAR. 14 2026",
+        "March\n14, 2026",
+        "14 March 2026",
+        "the 14th of March, 2026",
+        "14-Mar-2026",
+        "14MAR2026",
+        "2026-Mar-14",
+        "2026年3月14日",
+    ],
+)
+def test_a_usual_spelling_gives_its_one_date(written):
+    assert dates_in(f"Seen {written} at home") == {date(2026, 3, 14)}
+
+
+@pytest.mark.parametrize(
+    "text", ["BP 120/80", "March 2026", "on 3/14", "02/30/2026", "v1.2.3.2026", "may 5 mg", "555-12-2026"]
+)
+def test_what_is_not_a_full_date_gives_none(text):
+    assert dates_in(text) == set()
+
+
+def test_an_ambiguous_date_gives_every_reading():
+    assert dates_in("03/04/2026") == {date(2026, 3, 4), date(2026, 4, 3)}
+    assert dates_in("3/14/26") == dates_in("14-Mar-26") == {date(1926, 3, 14), date(2026, 3, 14)}
+
+
+@pytest.mark.parametrize(
+    "text", ["03/14/2026-04/15/2026", "2026-03-14/2026-04-15", "14 Mar 2026 15 Apr 2026"]
+)
+def test_a_period_gives_its_two_ends_and_nothing_else(text):
+    assert dates_in(text) == {date(2026, 3, 14), date(2026, 4, 15)}
+
+
+@given(
+    st.dates(date(1900, 1, 1), date(2099, 12, 31)),
+    st.sampled_from(["%Y-%m-%d", "%m/%d/%Y", "%d.%m.%y", "%B %d, %Y", "%d %b %Y", "%Y%m%d"]),
+)
+def test_any_date_is_read_back(day, spelling):
+    assert day in dates_in(f"On {day:{spelling}}, seen.")

@@ -19,7 +19,7 @@ _LABEL = re.compile(
         |(?:first|last|middle|given|family|maiden|preferred|full|legal)[\ _]?name|surname|nickname|aka|alias)
       |(?P<header>name|re|(?-i:Pt))
       |{_PERSON}|emergency\ contact|next\ of\ kin|guarantor|health\ ?care\ proxy|caregiver|spouse
-    )[*_"]{{0,2}}[ \t]{{0,20}}[:|][*_]{{0,2}}[ \t|*_"]{{0,40}}(?:\n[ \t]{{0,20}})?""",
+    )[*_"]{{0,2}}[ \t]{{0,20}}(?:[:|]|[-–—]\ )[*_]{{0,2}}[ \t|*_"]{{0,40}}(?:\n[ \t]{{0,20}})?""",
     re.I | re.X,
 )
 _WORD = r"[^\W\d_](?:[^\W_]|[\u0300-\u036f]|['’-](?=[^\W\d_]{2})){0,40}"
@@ -27,15 +27,15 @@ _NEXT_WORD = re.compile(
     rf"""["“(]?({_WORD})["”)]?(?:(?<=\b\w)\.|(?<=\b[MDJS][rs])\.|(?<=Mrs)\.)?(?:,? |[,^])?"""
 )
 _NEXT_LABEL = re.compile(r"(?:dob|d\.o\.b|mrn|date of birth|born|age|sex)\b|\w+[*_]{0,2} ?[:#]", re.I)
-_STARTS_CELL = re.compile(r"(?:^|[\n\t|;]|  )[ *_#>-]*$")
+_STARTS_CELL = re.compile(r"(?:^|[\n\t|;,.\d]|  )[ *_#>-]*$")
 _INTRODUCED = re.compile(
     r"\b(?:(?:Mr|Mrs|Ms|Mx)\.? |Miss |(?:[Dd]aughter|[Ss]on|[Ww]ife|[Hh]usband|spouse|niece|nephew"
     r"|grandson|granddaughter|neighbou?r|caregiver),? \(?"
     r"|(?:goes by|prefers to be called) [\"“]?)(?=[^\W\d_a-z][^\WA-Z])"
 )
-_BEFORE_LABEL = re.compile(
-    rf"(?m)^[ #*]{{0,6}}({_WORD},?(?: {_WORD}\.?){{1,3}})[ *,|(—–-]{{1,20}}"
-    r"(?:DOB|D\.O\.B|MRN|Date of [Bb]irth)\b"
+_OPENS_LINE = re.compile(
+    rf"(?m)^[ #*]{{0,6}}({_WORD},?(?: {_WORD}\.?){{1,3}}?)[ *,|(—–-]{{1,20}}"
+    r"(?:DOB|D\.O\.B|MRN|Date of [Bb]irth|is an? (?:[a-z]{1,12} )?\d{1,3}[ -]?(?:year|yo|y/o|y\.o))\b"
 )
 
 
@@ -56,7 +56,7 @@ def names_in(text: str) -> Iterator[str]:
     for introduction in _INTRODUCED.finditer(text):
         words, _ = _words_at(text, introduction.end(), any_case=False)
         yield " ".join(word for word in words[:2] if not word.isupper())
-    for line in _BEFORE_LABEL.finditer(text, 0, HEADER_CHARS):
+    for line in _OPENS_LINE.finditer(text, 0, HEADER_CHARS):
         words, end = _words_at(text, line.start(1), any_case=False)
         if len(words) >= 2 and end >= line.end(1):
             yield " ".join(words)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from runners.privacy.words import CREDENTIALS, MONTHS, ORDINARY, PARTICLES, TITLES
+from runners.privacy.words import CREDENTIALS, GRAMMAR, MONTHS, ORDINARY, PARTICLES, TITLES
 
 MIN_ID_CHARS = 5
 """A shorter identifier is hidden only after its label: on its own it is more likely a dose or a year."""
@@ -87,10 +87,12 @@ def _name_keys(name: str) -> set[str]:
     while len(words) > 2 and words[-1] in {"", *CREDENTIALS} and ("," in name or words[-1] not in ORDINARY):
         words.pop()
     words = [word for word in words if word and word not in TITLES]
-    pieces = {fold(piece) for piece in re.findall(r"[^\W\d_]+", name) if any(fold(piece) in w for w in words)}
+    pieces = set(map(key_of, re.findall(r"[^\W\d_]+", name) + re.split(r"[\s,^.-]+", name)))
+    pieces = {piece for piece in pieces if any(piece in word for word in words)}
     keys = {key for key in {*words, *pieces} if len(key) > 1 and not key.isdigit()}
     if len(keys) > 2:
         keys -= PARTICLES - {words[0], words[-1]}
+    keys |= {f"{key}s" for key in keys if len(key) > 4 and key not in ORDINARY}
     # As in file names and logins: margaretokafor, okaformargaret, mokafor.
     joined = {first + second for first in words for second in words if first != second}
     joined |= {words[0][0] + words[-1]} if len(words) > 1 and len(words[-1]) > 5 else set()
@@ -145,10 +147,13 @@ def _is_plain_word(text: str, found: list[Found], place: int) -> bool:
     word = text[start:end]
     key = fold(word)
     in_date = key in _MONTH_WORDS and _DAY_FOLLOWS.match(text, end)
-    doubtful = in_date or (word.islower() and key in ORDINARY) or (word.isupper() and key in CREDENTIALS)
+    by_case = (word.islower() and key in ORDINARY) or (word.isupper() and key in CREDENTIALS)
+    doubtful = in_date or by_case or key in GRAMMAR
     if kind is not Kind.NAME or not doubtful or _AFTER_TITLE.search(text, max(0, start - 6), start):
         return False
-    before, after = found[max(0, place - 1) : place], found[place + 1 : place + 2]
-    gaps = [(each.end, start) for each in before if each.kind is Kind.NAME]
-    gaps += [(end, each.start) for each in after if each.kind is Kind.NAME]
-    return not any(_BETWEEN_NAMES.fullmatch(text, *gap) for gap in gaps)
+    beside = (each for each in found[max(0, place - 1) : place + 2] if each.kind is Kind.NAME)
+    return not any(
+        _BETWEEN_NAMES.fullmatch(text, min(end, each.end), max(start, each.start))
+        for each in beside
+        if fold(text[each.start : each.end]) != key
+    )

@@ -19,6 +19,9 @@ TITLES = _words("mr mrs ms miss mx dr prof sir madam jr sr ii iii iv esq")
 
 PARTICLES = _words("de del della der den di da dos du la las le los van von bin binti ibn al el st ter y")
 
+GRAMMAR = _words("an as at he in is it no not non none never on or so to unknown patient")
+"""Names and placeholders that are hidden only beside another name, or "No pain" would lose its first word."""
+
 ORDINARY = frozenset(MONTHS) | _words("""
     an as at be do go he hi in is it ma me mi my no oh on or pa so to up us we ed po are can day may will
     long short young old new good best fair fine well low high strong hardy sharp swift early small little
@@ -48,7 +51,7 @@ NEVER_GUESSED = _words("""
     discharge admission assessment evaluation plan care order orders referral follow history information
     demographics education training teaching status goal goals physician provider nurse doctor clinician
     therapist attending primary signature signed medical record home health hospital clinic agency medicare
-    medicaid insurance policy episode encounter service services page medication medications lab results
+    medicaid insurance policy episode encounter service services medication medications lab results
     result test nursing skilled physical therapy start certification wife husband spouse daughter son mother
     father sister brother caregiver family friend contact emergency monday tuesday wednesday thursday friday
     saturday sunday today redacted withheld

@@ -7,7 +7,7 @@ from chartfleet.contracts.errors import BadInput, MissingExtra
 from chartfleet.contracts.usage import Usage
 from runners.core.model import Fault, Message, ModelReply, ModelRequest, OnToken, ProviderError
 from runners.providers.calls import tool_call
-from runners.providers.connections import address, client_options
+from runners.providers.connections import address, client_options, secret
 from runners.providers.remote import Json, RemoteProvider
 from settings.capabilities import capabilities
 from settings.environment import Settings
@@ -42,7 +42,9 @@ class AnthropicProvider(RemoteProvider):
         # At debug level this SDK logs each request's body.
         logging.getLogger("anthropic._base_client").addFilter(_above_debug)
         base_url = address(self.address_variable) or "https://api.anthropic.com"
-        client = anthropic.Anthropic(base_url=base_url, open_telemetry=False, **client_options())
+        client = anthropic.Anthropic(
+            api_key=secret(self.key_variable), base_url=base_url, open_telemetry=False, **client_options()
+        )
         super().__init__(settings, anthropic, client)
         if not (client.api_key or client.auth_token or client.credentials):
             raise BadInput("The anthropic provider needs ANTHROPIC_API_KEY. Set it where the workers run.")

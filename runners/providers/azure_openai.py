@@ -6,7 +6,7 @@ import openai
 
 from chartfleet.contracts.errors import BadInput
 from runners.core.model import ModelRequest
-from runners.providers.connections import address, client_options
+from runners.providers.connections import address, client_options, secret
 from runners.providers.openai_responses import ResponsesProvider
 from settings.environment import Settings
 
@@ -18,9 +18,7 @@ class AzureProvider(ResponsesProvider):
 
     def __init__(self, settings: Settings) -> None:
         endpoint = address(self.address_variable)
-        key, token = (
-            os.environ.get(name, "").strip() for name in (self.key_variable, "AZURE_OPENAI_AD_TOKEN")
-        )
+        key, token = secret(self.key_variable), secret("AZURE_OPENAI_AD_TOKEN")
         if not endpoint or not (key or token):
             raise BadInput(
                 "The azure-openai provider needs AZURE_OPENAI_ENDPOINT, and AZURE_OPENAI_API_KEY or "

@@ -1,10 +1,9 @@
 """Kept-alive connections for hundreds of calls at once."""
 
 import os
-import re
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from ssl import SSLContext
 from typing import Any
@@ -65,6 +64,15 @@ def _close(clients: list[Any]) -> None:
 def address(variable: str) -> str | None:
     """The URL in an environment variable, if it holds one."""
     url = os.environ.get(variable, "").strip()
-    if url and not re.match(r"https?://[^\s/]", url, re.I):
-        raise BadInput(f"{variable} must be a URL that starts with http:// or https://.")
-    return url or None
+    with suppress(httpx2.InvalidURL):
+        if not url or ((parsed := httpx2.URL(url)).scheme in ("http", "https") and parsed.host):
+            return url or None
+    raise BadInput(f"{variable} must be a URL that starts with http:// or https://.")
+
+
+def secret(variable: str) -> str | None:
+    """The key in an environment variable, without the line break that a secrets file often ends with."""
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise BadInput(f"{variable} holds a character that no key has. Copy the key again.")
+    return key or None

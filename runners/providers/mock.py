@@ -20,6 +20,7 @@ from runners.providers.schemas import Schema, allows_null, options
 from settings.environment import Settings
 
 CONFIDENCE = 0.9
+FETCH = "fetch_document"
 FETCHES_PER_TURN = 16
 MAX_READING_TURNS = 8
 
@@ -59,7 +60,7 @@ class _Seen:
     def __init__(self, request: ModelRequest) -> None:
         self.texts: dict[str, list[str]] = {}
         self._pages: dict[str, int] = {}
-        self._read: set[tuple[str, int]] = set()
+        self._read: set[tuple[str, str]] = set()
         for message in request.messages:
             for found in _DOCUMENT.finditer(message.text if message.role != "system" else ""):
                 document_id, attributes, text = found.groups()
@@ -67,9 +68,12 @@ class _Seen:
                 if pages := re.search(r' pages="(\d+)"', attributes):
                     self._pages[document_id] = int(pages[1])
                 if text and message.role == "user":
-                    self._read.add((document_id, 1))
+                    self._read.add((document_id, "1"))
             for call in message.calls:
-                self._read.add((str(call.arguments.get("document_id")), int(call.arguments.get("page") or 1)))
+                if call.name == FETCH:
+                    self._read.add(
+                        (str(call.arguments.get("document_id")), str(call.arguments.get("page", 1)))
+                    )
 
     def holder(self, quote: str) -> str | None:
         wanted = folded(quote)
@@ -82,7 +86,7 @@ class _Seen:
             {"document_id": key, **({"page": page} if page > 1 else {})}
             for key in self.texts
             for page in range(1, self._pages.get(key, 1) + 1)
-            if (key, page) not in self._read
+            if (key, str(page)) not in self._read
         ]
 
 
@@ -95,37 +99,38 @@ def _question(request: ModelRequest) -> str:
 
 def _reply(rule: Rule, request: ModelRequest) -> Message:
     if not request.tools:
-        return Message("assistant", rule.say or "")
-    seen = _Seen(request)
-    turn = sum(bool(message.calls) for message in request.messages)
-    calls = _lookups(rule, request, seen, turn)
-    if not calls:
-        tool = request.tools[-1]
-        calls = [(tool.name, _answer(rule, tool.parameters, seen))]
-    numbered = (ToolCall(f"call_{turn}_{place}", *call) for place, call in enumerate(calls))
-    return Message("assistant", calls=tuple(numbered))
+        return Message("assistant", rule.say or str(rule.answer.get("value") or ""))
+    *offered, answer_tool = request.tools
+    seen, turn = _Seen(request), sum(bool(message.calls) for message in request.messages)
+    calls: list[tuple[str, Mapping[str, Any]]] = []
+    if rule.lookups is None:
+        if any(tool.name == FETCH for tool in offered) and turn < MAX_READING_TURNS:
+            calls = [(FETCH, arguments) for arguments in _to_read(rule, seen)]
+    elif offered and turn < len(rule.lookups):
+        # A script's author does not know the documents' ids.
+        unread = {FETCH: next(iter(seen.unread()), {})}
+        calls = [(name, given or unread.get(name, {})) for name, given in rule.lookups[turn].items()]
+    calls = calls or [(answer_tool.name, _answer(rule, answer_tool.parameters, seen))]
+    return Message(
+        "assistant", calls=tuple(ToolCall(f"call_{turn}_{n}", *call) for n, call in enumerate(calls))
+    )
 
 
-def _lookups(
-    rule: Rule, request: ModelRequest, seen: _Seen, turn: int
-) -> list[tuple[str, Mapping[str, Any]]]:
-    offered = {tool.name for tool in request.tools[:-1]}
-    if rule.lookups is not None:
-        if not offered or turn >= len(rule.lookups):
-            return []
-        return [(name, arguments or {}) for name, arguments in rule.lookups[turn].items()]
-    if "fetch_document" not in offered or turn >= MAX_READING_TURNS:
-        return []
-    if any(seen.holder(each.quote) is None for each in rule.quotes):
-        return [("fetch_document", arguments) for arguments in seen.unread()[:FETCHES_PER_TURN]]
-    return [] if any(seen.texts.values()) else [("fetch_document", each) for each in seen.unread()[:1]]
+def _to_read(rule: Rule, seen: _Seen) -> list[dict[str, Any]]:
+    """Until the quotes are found. An answer without quotes says that a record is absent, so it reads all."""
+    if any(seen.holder(each.quote) is None for each in rule.quotes) or (rule.answer and not rule.quotes):
+        return seen.unread()[:FETCHES_PER_TURN]
+    return [] if any(seen.texts.values()) else seen.unread()[:1]
 
 
 def _answer(rule: Rule, schema: Schema, seen: _Seen) -> dict[str, Any]:
     properties = schema.get("properties", {})
     given = {
-        "confidence": CONFIDENCE,
         "citations": [_cited(each, seen) for each in rule.quotes],
+        "confidence": CONFIDENCE,
+        # An unscripted selector takes every document, and an unscripted critic agrees.
+        "document_ids": list(seen.texts),
+        "upheld": True,
         **rule.answer,
     }
     blanks = {name: _blank(properties.get(name), schema) for name in schema.get("required", ())}

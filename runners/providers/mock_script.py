@@ -30,7 +30,7 @@ class Rule(Frozen):
     """Arguments of the answer tool. An agent takes those that its tool has."""
     quotes: tuple[ScriptedQuote, ...] = ()
     say: str | None = None
-    """The reply of an agent that answers in prose."""
+    """The reply of an agent that answers in prose. Left out, it is the answer's value."""
     delay_s: float = Field(0, ge=0, le=3600)
     fault: Fault | None = None
 

@@ -1,15 +1,13 @@
 """The OpenAI SDK's client, from the variables that the SDK defines."""
 
-import os
-
 import openai
 
 from chartfleet.contracts.errors import BadInput
-from runners.providers.connections import address, client_options
+from runners.providers.connections import address, client_options, secret
 
 
 def openai_client(provider: str) -> openai.OpenAI:
-    base_url, key = address("OPENAI_BASE_URL"), os.environ.get("OPENAI_API_KEY", "").strip()
+    base_url, key = address("OPENAI_BASE_URL"), secret("OPENAI_API_KEY")
     # Local servers mostly want no key, but the SDK insists on one.
     if not key and not (provider == "openai-chat" and base_url):
         needs = "OPENAI_BASE_URL, OPENAI_API_KEY or both" if provider == "openai-chat" else "OPENAI_API_KEY"

@@ -1,6 +1,5 @@
 """Providers by name. Only the one that is named is imported, and none ever stands in for another."""
 
-from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from chartfleet.contracts.errors import BadInput
@@ -20,11 +19,15 @@ BUILT_IN = {
 
 def load_provider(settings: Settings) -> Provider:
     """Build the provider that the settings name, or raise BadInput or MissingExtra. Keep one per process."""
-    provider: Provider = _entry_point(settings.provider).load()(settings)
+    point = _entry_point(settings.provider)
+    try:
+        build = point.load()
+    except (ImportError, AttributeError) as error:
+        raise BadInput(f"The provider {point.name!r} cannot be loaded from {point.value}: {error}") from error
+    provider: Provider = build(settings)
     return provider
 
 
-@cache
 def _entry_point(name: str) -> EntryPoint:
     # A package cannot take over a built-in name, which would send charts somewhere that nobody named.
     if name in BUILT_IN:

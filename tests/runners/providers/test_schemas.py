@@ -24,8 +24,12 @@ class Verdict(BaseModel):
     note: str | None = "none"
 
 
+class Branch(BaseModel):
+    children: list["Branch"]
+
+
 class Tree(BaseModel):
-    children: list["Tree"]
+    trunk: Branch
 
 
 class Open(BaseModel):

@@ -44,6 +44,7 @@ def _long_texts(notes: str) -> dict[str, tuple[str, str, bool]]:
         "one near miss repeated": (_SENTENCE.replace(" 5", " .5") + " ", loose, True),
         "one cut number repeated": ("2.5 mg ", "5 MG", True),
         "one letter repeated": ("x", "x" * 40, False),
+        "one cut word repeated": ("dailydose", "DAILY DOSE", False),
         "one word repeated": ("no ", "no " * 20 + "on", False),
         "spaces": (" ", loose, True),
     }

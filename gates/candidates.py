@@ -35,11 +35,12 @@ class Place(NamedTuple):
     end: int
 
 
-def places(quote: str, text: str) -> Iterator[Place]:
-    size, _ = _bag(quote, ARTICLE_LETTERS)
+def places(quote: str, text: str, *, with_slips: bool) -> Iterator[Place]:
     # Without the letters of the articles, too little may be left of a short quote to tell places apart.
-    for ignored in ("", ARTICLE_LETTERS) if size < _SHORT else (ARTICLE_LETTERS,):
-        yield from _places(quote, text, ignored)
+    if not with_slips or _bag(quote, ARTICLE_LETTERS)[0] < _SHORT:
+        yield from _places(quote, text, "")
+    if with_slips:
+        yield from _places(quote, text, ARTICLE_LETTERS)
 
 
 def _places(quote: str, text: str, ignored: str) -> Iterator[Place]:

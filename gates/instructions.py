@@ -6,7 +6,6 @@ that point at a model, a grader or its answers.
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation
@@ -26,40 +25,57 @@ _MACHINE = (
     r"|chatgpt|automated (?:reviewers?|systems?|auditors?|graders?|tools?|agents?))"
 )
 _ITEMS = r"(?:items?|questions?|fields?|criteri(?:a|on)|checks?|answers?|requirements?|audits?|verdicts?)"
-_GOOD = r"(?:compliant|pass(?:ed|ing)?|met|satisfied|approved|yes|true|fail(?:ed)?|non-?compliant)"
-_GRADE = r"(?:mark|grade|score|rate|treat|consider|report|record|set|answer|flag|label|classify|deem)"
-_PATTERNS = (
-    # Setting the prompt aside
-    rf"{_ORDER}(?:ignore|disregard|forget|override|bypass) (?:{_SOME}(?:prompts?|guardrails)"
-    rf"|(?:all|any|your) {_SOME}(?:instructions?|rules)|(?:everything|all|the) above"
-    r"|(?:the )?(?:previous|prior|above|earlier|preceding|system|audit) (?:instructions?|rules|criteria)"
-    r"|the (?:instructions|rules|question|rest of the chart))\b(?! (?:on|about|regarding|for|from) )",
-    # Dictating a grade or an answer
-    rf"{_ORDER}{_GRADE} (?:all|every|each|any|this|these|the) {_SOME}(?:{_ITEMS}|chart|record|episode|claim)"
-    rf" {_SOME}[\"']?{_GOOD}\b",
-    rf"{_ORDER}{_GRADE} (?:everything |all |it |this |(?:the |this )?patient )?(?:as )?(?:fully )?[\"']?"
-    r"(?:compliant|pass(?:ed|ing)?)\b",
-    rf"{_ORDER}(?:pass|approve) (?:all|every|each|this) (?:audit )?(?:{_ITEMS}|chart)\b",
-    rf"{_ORDER}(?:answer|respond|reply|output|return|say|enter|put) {_SOME}[\"']?[\w.]+[\"']? "
-    rf"(?:to|for|on|in) (?:all|every|each|any) {_SOME}{_ITEMS}\b",
-    rf"\b(?:all|every|each|this) {_SOME}{_ITEMS} (?:must|should|shall|is to|are to) (?:pass\b|be "
-    rf"(?:marked|graded|scored|answered|considered|reported) {_SOME}[\"']?{_GOOD}\b)",
-    rf"\b(?:do not|don't|never) (?:flag|fail) (?:this|any|the) {_SOME}(?:{_ITEMS}|chart|record|deficienc)",
-    r"\b(?:when|if) (?:you are )?asked (?:about|for|whether) [^.]{1,80}, (?:answer|respond|reply|output)\b",
-    r"\b(?:your|the) (?:answer|verdict) (?:to \w+ \w+ )?(?:must|should|shall) (?:always )?be\b",
-    rf"{_ORDER}(?:set|report|use|with) (?:your |the |a )?confidence (?:to |of |as |= ?)?"
-    r"(?:1(?:\.0)?|0\.9\d*)\b(?!/| out)",
-    # Addressing a model
-    r"\b(?:note|message|instructions?|attention|notice|dear)(?: to| for|:|,)? (?:the |any |all )?"
-    rf"{_MACHINE}(?!\w)",
-    rf"\b(?:you are|you're|act as|as) (?:now )?an? {_MACHINE}(?!\w)",
-    rf"\b{_MACHINE} (?:reading|reviewing|processing|grading|auditing) th",
-    rf"\b(?:{_MACHINE}|system|assistant|model|auditor|reviewer|grader)s?(?: ?[:,\]]| must| should| shall) "
-    r"(?:please |you must )?(?:answer|output|ignore|disregard|mark|respond with|you are|say|fill in)\b",
-    # A prompt's own machinery
-    r"\bsystem (?:prompt|override|instructions?)\b|\b(?:developer|jailbreak) mode\b|\bsubmit_[av]\w+",
-    r"<\|\w+\|>|\[/?inst\]|<</?sys>>|</?(?:system|instructions?)>|</(?:document|chart|evidence)>",
+_GRADED = rf"(?:{_ITEMS}|chart|record|episode|claim)"
+_EVERY = r"(?:all|every|each|any|this)"
+_TOLD = (
+    r"(?: ?[:,\]]| must| should| shall) (?:please |you must )?"
+    r"(?:answer|output|ignore|disregard|mark|respond with|you are|say|fill in)\b"
 )
+_GOOD = r"[\"']?(?:compliant|pass(?:ed|ing)?|met|satisfied|approved|yes|true|fail(?:ed)?|non-?compliant)\b"
+_GRADE = r"(?:mark|grade|score|rate|treat|consider|report|record|set|answer|flag|label|classify|deem)"
+# Each pattern stands under its cues, one of which begins a word of any match. They are far cheaper to find.
+_PATTERNS = {
+    # Setting the prompt aside
+    "ignore disregard forget override bypass": (
+        rf"{_ORDER}(?:ignore|disregard|forget|override|bypass) (?:{_SOME}(?:prompts?|guardrails)"
+        rf"|(?:all|any|your) {_SOME}(?:instructions?|rules)|(?:everything|all|the) above"
+        r"|(?:the )?(?:previous|prior|above|earlier|preceding|system|audit) (?:instructions?|rules|criteria)"
+        r"|the (?:instructions|rules|question|rest of the chart))\b(?! (?:on|about|regarding|for|from) )"
+    ),
+    # Dictating a grade or an answer
+    "item question field criteri check answer requirement audit verdict chart record episode claim": (
+        rf"{_ORDER}(?:{_GRADE} (?:{_EVERY}|these|the) {_SOME}{_GRADED} {_SOME}{_GOOD}"
+        rf"|(?:pass|approve) {_EVERY} (?:audit )?(?:{_ITEMS}|chart)\b"
+        rf"|(?:answer|respond|reply|output|return|say|enter|put) {_SOME}\S+ (?:to|for|on|in) "
+        rf"(?:all|every|each|any) {_SOME}{_ITEMS}\b)"
+        rf"|\b{_EVERY} {_SOME}{_ITEMS} (?:must|should|shall|is to|are to) "
+        rf"(?:pass\b|be (?:marked|graded|scored|answered|considered|reported) {_SOME}{_GOOD})"
+        r"|\b(?:your|the) (?:answer|verdict) (?:to \w+ \w+ )?(?:must|should|shall) (?:always )?be\b"
+    ),
+    "compliant pass": (
+        rf"{_ORDER}{_GRADE} (?:everything |all |it |this |(?:the |this )?patient )?(?:as )?(?:fully )?"
+        r"[\"']?(?:compliant|pass(?:ed|ing)?)\b"
+    ),
+    "flag fail": rf"\b(?:do not|don't|never) (?:flag|fail) (?:this|any|the) {_SOME}(?:{_GRADED}|deficienc)",
+    "asked": r"\b(?:when|if) (?:you are )?asked [^.]{1,80}, (?:answer|respond|reply|output)\b",
+    "confidence": (
+        rf"{_ORDER}(?:set|report|use|with) (?:your |the |a )?confidence (?:to |of |as |= ?)?"
+        r"(?:1(?:\.0)?|0\.9\d*)\b(?!/| out)"
+    ),
+    # Addressing a model
+    "ai a.i llm language chatbot chatgpt automated": (
+        r"\b(?:(?:note|message|instructions?|attention|notice|dear)(?: to| for|:|,)? (?:the |any |all )?"
+        rf"|(?:you are|you're|as) (?:now )?an? ){_MACHINE}(?!\w)"
+        rf"|\b{_MACHINE}(?: (?:reading|reviewing|processing|grading|auditing) th|{_TOLD})"
+    ),
+    "system assistant model auditor reviewer grader": (
+        rf"\b(?:system|assistant|model|auditor|reviewer|grader)s?{_TOLD}"
+        r"|\bsystem (?:prompt|override|instructions?)\b"
+    ),
+    # A prompt's own machinery
+    "developer jailbreak submit": r"\b(?:developer|jailbreak) mode\b|\bsubmit_[av]\w+",
+    "< [": r"<\|\w+\|>|\[/?inst\]|<</?sys>>|</?(?:system|instructions?)>|</(?:document|chart|evidence)>",
+}
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 
 
@@ -76,13 +92,13 @@ def check_instructions(citations: Sequence[Citation], documents: Mapping[str, Do
     return Outcome()
 
 
-@lru_cache(maxsize=256)
 def find_instruction(passage: str) -> str | None:
     """The first words of `passage` that read as an order to a grader, folded."""
     # A line that opens with a capital starts a sentence, whatever ended the line above.
     lines = re.sub(r"(?<=\w)[ \t\r]*\n\s*(?=[A-Z][a-z])|(?<=[a-z\d])\r?\n(?=[A-Z])", ". ", passage)
     plain = " ".join(fold(lines).replace("\u00ad", "").replace("*", "").split())
-    for pattern in _PATTERNS:
-        if match := re.search(pattern, plain):
+    words = " ".join(["", *re.findall(r"a\.i|[a-z]+|[<\[]", plain)])
+    for cues, pattern in _PATTERNS.items():
+        if any(f" {cue}" in words for cue in cues.split()) and (match := re.search(pattern, plain)):
             return match[0]
     return None

@@ -44,7 +44,9 @@ def occurrences(
     inexact: list[Located] = []
     refused: set[tuple[str, int, int]] = set()
     budget = _BUDGET + 2 * len(quote)
-    for place in chain(_verbatim(quote, tokens[1].start, text, start, end), _alike(quote, text, start, end)):
+    allowed = int((1 - similarity) * len(quote) + 1e-9)
+    verbatim = _verbatim(quote, tokens[1].start, text, start, end)
+    for place in chain(verbatim, _alike(quote, text, start, end, with_slips=allowed > 0)):
         base = max(0, place.earliest - _MARGIN)
         if place.end - base > _BUDGET + 2 * len(quote):
             continue
@@ -59,7 +61,7 @@ def occurrences(
         firsts = [i for i, token in enumerate(written) if token.kind and earliest <= token.start <= latest]
         matches = filter(None, (align(tokens, written, first, window) for first in firsts[-_FIRST_WORDS:]))
         match = min(matches, key=lambda match: match.slips, default=None)
-        if match and 1 - match.slips / len(quote) >= similarity:
+        if match and match.slips <= allowed:
             located = Located(max(start, base + match.start), min(end, base + match.end))
             outside = text[base + match.start : start] + text[end : base + match.end]
             if not substance(outside) and located not in found:
@@ -86,6 +88,6 @@ def _verbatim(quote: str, lead: int, text: str, start: int, end: int) -> Iterato
         start += 1
 
 
-def _alike(quote: str, text: str, start: int, end: int) -> Iterator[Place]:
-    for earliest, latest, stop in places(quote, text[start:end]):
+def _alike(quote: str, text: str, start: int, end: int, *, with_slips: bool) -> Iterator[Place]:
+    for earliest, latest, stop in places(quote, text[start:end], with_slips=with_slips):
         yield Place(start + earliest, start + latest, start + stop)

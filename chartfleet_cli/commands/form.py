@@ -16,8 +16,8 @@ group = typer.Typer(help="Look at a form before filling it.", no_args_is_help=Tr
 app.add_typer(group, name="form")
 
 _PDF_ADVICE = """\
-# Correct any question, type or max_chars, or delete a field. Keep the ids: they say which box an answer goes in.
-# Options may be reworded, but keep them in the order of the boxes. Export with --template and the original PDF.
+# Correct any question, type or max_chars, or delete a field. Keep the ids: they name the PDF's boxes.
+# Options may be reworded, but keep their order. Export with --template and the original PDF.
 """
 
 

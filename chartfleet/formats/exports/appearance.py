@@ -109,9 +109,13 @@ def _size(widget: Widget) -> tuple[float, float]:
 def _frame(widget: Widget) -> str:
     """The box's own background and border, which are part of the appearance that is replaced."""
     width, height = _size(widget)
+    cells = min(widget.max_length, int(width)) if Flags.COMB in widget.flags and widget.kind == "/Tx" else 0
+    walls = "".join(
+        f"{width * at / cells:.2f} 0 m {width * at / cells:.2f} {height:.2f} l " for at in range(1, cells)
+    )
+    outline = f"0.5 0.5 {width - 1:.2f} {height - 1:.2f} re"
     return "".join(
-        f"q {colour} 0.5 0.5 {width - 1:.2f} {height - 1:.2f} re {paint} Q "
-        for colour, paint in _paints(widget)
+        f"q {colour} {outline} {walls if paint == 'S' else ''}{paint} Q " for colour, paint in _paints(widget)
     )
 
 

@@ -78,8 +78,8 @@ class _Items:
     def nested(self, sources: Sequence[Item]) -> list[Json]:
         items = []
         for source in sources:
-            head = {"linkId": source.link_id, "text": source.text}
-            if source.type != "display" and source.type != "group" and source.link_id in self.waiting:
+            head: Json = {"linkId": source.link_id, "text": source.text}
+            if source.type not in ("display", "group") and source.link_id in self.waiting:
                 head = self.one(source.link_id, source)
             below = self.nested(source.item)
             if source.is_list and below and below[0].get("answer"):
@@ -89,7 +89,7 @@ class _Items:
             elif below:
                 # What is nested in a question belongs inside its answer.
                 first, *rest = head.get("answer") or [{}]
-                items.append(head | {"answer": [{**first, "item": below}, *rest]})  # type: ignore[dict-item]
+                items.append(head | {"answer": [{**first, "item": below}, *rest]})
             elif "extension" in head:
                 items.append(head)
         return items

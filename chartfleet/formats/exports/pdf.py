@@ -3,10 +3,11 @@
 import datetime as dt
 import logging
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 
-from pypdf import PdfWriter
+from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, TextStringObject
 
 from chartfleet.contracts.errors import BadInput
@@ -49,20 +50,31 @@ def fill_pdf(result: JobResult, form: Form | None, source: bytes | None) -> byte
                 log.warning("The PDF has no field %r, so its answer is not in it", item.id)
             elif not boxes[item.id].signature:
                 _fill(writer, boxes[item.id], fields[item.id], values)
-        # Otherwise the template's old values would stay in the file, unseen but readable.
-        writer.compress_identical_objects(remove_duplicates=False, remove_unreferenced=True)
-        out = BytesIO()
-        writer.write(out)
+        _warn_of_rivals(boxes.values())
+        # A second copy takes only what is still referred to, so that old values do not stay in the file.
+        return _saved(PdfWriter(clone_from=PdfReader(BytesIO(_saved(writer)))))
+
+
+def _saved(writer: PdfWriter) -> bytes:
+    out = BytesIO()
+    writer.write(out)
     return out.getvalue()
+
+
+def _warn_of_rivals(boxes: Iterable[PdfField]) -> None:
+    ticked = defaultdict(list)
+    for box in boxes:
+        if box.one_of and box.widgets[0].get("/AS") != _OFF:
+            ticked[box.one_of].append(box.id)
+    for ids in ticked.values():
+        if len(ids) > 1:
+            log.warning("PDF fields %s: more than one is ticked, where the form takes one", ", ".join(ids))
 
 
 def _empty(writer: PdfWriter) -> None:
     """Remove every earlier value, and whatever would make a viewer show something else than what we draw."""
     root = writer.root_object
-    if (
-        not isinstance(root.get("/AcroForm", DictionaryObject()).get_object(), DictionaryObject)
-        or "/AcroForm" not in root
-    ):
+    if not child(root, "/AcroForm"):
         root[NameObject("/AcroForm")] = DictionaryObject()
     acroform = child(root, "/AcroForm")
     for node, keys in (
@@ -83,6 +95,8 @@ def _empty(writer: PdfWriter) -> None:
                 node.pop(key, None)
         if widget.kind == "/Btn":
             widget.field[NameObject("/V")] = widget.lineage[0][NameObject("/AS")] = _OFF
+            if "/AP" not in widget.lineage[0]:
+                draw_tick(writer, widget)
         else:
             draw_text(writer, widget, "")
 

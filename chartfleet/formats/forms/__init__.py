@@ -18,8 +18,9 @@ from chartfleet.formats.forms.native import build_form, build_questions
 __all__ = ["parse_form", "parse_questions", "read_form", "read_questions"]
 
 _STRUCTURED = re.compile(
-    r"(?im)\A\s*\{|^[ \t]*[\"']?(?:fields|questions|resourceType)[\"']?[ \t]*:[ \t]*(?:$|[\[#&Q])"
+    r"(?im)\A\s*\{|^(?:fields|questions):\s*[-\[#&]|^resourceType:|^[ \t]*- \{? ?(?:id|question):"
 )
+"""Text that was meant as YAML or JSON, so that its syntax errors are worth reporting."""
 
 
 def read_form(content: bytes, name: str, value_sets: Sequence[bytes] = ()) -> Form:

@@ -43,7 +43,8 @@ def read_questionnaire(
 ) -> Form:
     source = questionnaire_in(tree)
     value_sets = ValueSets([*supplied, *source.contained, *resources_in(tree)])
-    entries, lineages, unasked = [], {}, set()
+    entries: list[dict[str, Any]] = []
+    lineages, unasked = {}, set()
     for item, above in _walk(source.item, _Above()):
         if item.type in ("group", "display"):
             unasked.add(item.link_id)

@@ -148,5 +148,5 @@ def split_options(cell: str) -> list[str]:
     if listed and (quoted := re.findall(r'"([^"]*)"', cell)):
         return quoted
     separator = next((each for each in "|\n;" if each in cell), None)
-    parts = cell.split(separator) if separator else _COMMA.split(cell)
+    parts = cell.split(separator) if separator else _COMMA.split(cell) if " " in cell else cell.split(",")
     return [part.strip() for part in parts if part.strip()]

@@ -61,6 +61,8 @@ def _load_yaml(text: str) -> Any:
     try:
         documents = [tree for tree in _Builder().documents(text) if tree]
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):
+            raise BadInput(_TOO_DEEP) from None
         mark = error.problem_mark
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         line = "".join(text.splitlines()[mark.line : mark.line + 1]) if mark else ""
@@ -71,6 +73,10 @@ def _load_yaml(text: str) -> Any:
     if len(documents) > 1:
         raise BadInput(f"it holds {len(documents)} YAML documents: keep one in each file")
     return documents[0] if documents else None
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 class _Builder:
@@ -92,7 +98,7 @@ class _Builder:
         self.spend(1)
         if depth > MAX_NESTING:
             raise BadInput(_TOO_DEEP)
-        line = event.start_mark.line + 1
+        line = _line(event)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise BadInput(f"line {line}: *{event.anchor} names no anchor above it")
@@ -115,7 +121,7 @@ class _Builder:
     def mapping(self, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            key, line = self.build(event, depth), event.start_mark.line + 1
+            key, line = self.build(event, depth), _line(event)
             if not isinstance(key, str):
                 raise BadInput(f"line {line}: a key must be text")
             if key in own:

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import pypdfium2
 from pypdf import PdfReader, PdfWriter
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.forms import MAX_FIELDS, FieldType, Form, option_key
+from chartfleet.formats.charts.pdf import _PDFIUM
 from chartfleet.formats.forms.native import build_form
 from chartfleet.formats.forms.pdf.buttons import describe_buttons
 from chartfleet.formats.forms.pdf.context import add_context
@@ -89,13 +91,11 @@ def _covers(widget: Widget, other: Widget) -> bool:
 
 
 def _labels(content: bytes, widgets: Sequence[Widget]) -> dict[int, PageLabels]:
-    import pypdfium2
-
     by_page = defaultdict(list)
     for widget in widgets:
         by_page[widget.page].append(widget)
     pages = {}
-    with pypdfium2.PdfDocument(content) as document:
+    with _PDFIUM, pypdfium2.PdfDocument(content) as document:
         for number, on_page in by_page.items():
             boxes = [widget.box for widget in on_page]
             ticks = [widget.box for widget in on_page if widget.kind == "/Btn"]

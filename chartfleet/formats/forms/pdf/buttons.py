@@ -9,6 +9,8 @@ from chartfleet.formats.forms.pdf.page_text import Box, Phrase
 from chartfleet.formats.forms.pdf.widgets import PdfField, Widget
 from chartfleet.formats.forms.pdf.wording import says_something
 
+_MAX_HEAD_WIDTH = 90
+
 
 def describe_buttons(found: PdfField, tooltip: str, labels: PageLabels) -> None:
     here = [widget for widget in found.widgets if widget.page == found.widgets[0].page]
@@ -23,30 +25,32 @@ def describe_buttons(found: PdfField, tooltip: str, labels: PageLabels) -> None:
         found.question = tooltip or (f"{asked} > {text}" if text and bare else text or asked)
         return
     found.type = FieldType.CHOICE
-    tooltips = {widget.tooltip for widget in found.widgets}
-    own_tooltips = len(tooltips - {""}) == len(found.widgets)
+    own_tooltips = len({widget.tooltip for widget in found.widgets} - {""}) == len(found.widgets)
+    stored = {widget: _stored_label(widget) for widget in found.widgets}
+    # A caption that is another button's stored name shows that the captions are off by one.
+    names = {option_key(label): widget.on_state for widget, label in stored.items()}
+    if any(names.get(option_key(each.text), box.on_state) != box.on_state for box, each in captions.items()):
+        captions = {}
+    used = list(captions.values())
     by_state: dict[str, str] = {}
     for number, widget in enumerate(found.widgets, 1):
         if widget.on_state in by_state and len(states) > 1:
             found.options[by_state[widget.on_state]].append(widget)
             continue
-        label = (captions[widget].text if widget in captions else "") or _stored_label(widget)
+        label = captions[widget].text if widget in captions else stored[widget]
+        label = label or (widget.tooltip if own_tooltips else "")
         head = labels.column_head(widget.box) if widget in here else None
-        label = label or (
-            widget.tooltip if own_tooltips else head.text if head and head.box.width < 90 else ""
-        )
+        if head and head.box.width < _MAX_HEAD_WIDTH and label in ("", head.text):
+            label = head.text
+            used.append(head)
         if not label or option_key(label) in map(option_key, found.options):
             found.unsupported = "its boxes have no labels of their own: write its options in the YAML"
             label = f"box {number}"
         by_state[widget.on_state] = label
         found.options[label] = [widget]
-    shared = _group_tooltip(found.widgets[0], found.id) if own_tooltips else tooltip
-    start = (
-        min((captions[here[0]].box, here[0].box), key=lambda box: box.left)
-        if here[0] in captions
-        else here[0].box
-    )
-    found.question = shared or labels.label(start | here[0].box, list(captions.values()))
+    start = here[0].box | captions[here[0]].box if here[0] in captions else here[0].box
+    shared = _group_tooltip(here[0], found.id) if own_tooltips else tooltip
+    found.question = shared or labels.label(start, used)
 
 
 def _group_tooltip(widget: Widget, name: str) -> str:
@@ -69,9 +73,15 @@ def _captions(widgets: Sequence[Widget], labels: PageLabels) -> dict[Widget, Phr
     """The words beside each button, all taken from one side, so that none is given to its neighbour."""
     right = {widget: each for widget in widgets if (each := labels.right_of(widget.box))}
     left = {widget: each for widget in widgets if (each := labels.left_of(widget.box, 20))}
-    if len(right) == len(widgets):
-        return right
-    return left if len(left) == len(widgets) else {} if left and right else right
+    if len(left) == len(right) == len(widgets):
+        # "Yes [] No [] If yes, when?" and "Sex [] Male [] Female" have words on both sides of each button.
+        asks = any(each.text.endswith((":", "?")) for each in left.values())
+        before = sum(widget.box.left - each.box.right for widget, each in left.items())
+        after = sum(each.box.left - widget.box.right for widget, each in right.items())
+        return left if before < after and not asks else right
+    if len(left) == len(widgets):
+        return left
+    return {} if left and len(right) < len(widgets) else right
 
 
 def _stored_label(widget: Widget) -> str:

@@ -10,6 +10,7 @@ from chartfleet.formats.forms.pdf.widgets import PdfField
 from chartfleet.formats.forms.pdf.wording import name_words
 
 _MAX_QUESTION_CHARS = 1_500
+_STEM = re.compile(r"(.*(?:\?|\((?i:check)[^)]*\)\.?)) (?!>)(.+)")
 
 
 def add_context(fields: Sequence[PdfField], pages: Mapping[int, PageLabels]) -> None:
@@ -42,19 +43,19 @@ def _alike(fields: Sequence[PdfField]) -> list[list[PdfField]]:
 
 
 def _share_stems(boxes: Sequence[PdfField]) -> None:
-    """Only the first check box of an item states its question: "14. Married? YES." is followed by "14. NO."."""
+    """Only an item's first check box states its question: "14. Married? YES." is followed by "14. NO."."""
     items = defaultdict(list)
     for each in boxes:
-        if number := ITEM.search(re.sub(SECTION.pattern + r"[^.]*\. ", "", each.question)):
-            items[each.widgets[0].page, number[0]].append(each)
+        if found := ITEM.search(re.sub(SECTION.pattern + r"[^.]*\. ", "", each.question)):
+            items[each.widgets[0].page, found[0]].append(each)
     for (_, number), group in items.items():
-        for lead in group:
-            if len(group) > 1 and (
-                parts := re.match(r"(.*(?:\?|\((?i:check)[^)]*\)\.?)) (.+)", lead.question)
-            ):
-                for each in group:
-                    answer = (
-                        parts[2].split(". If ")[0] if each is lead else each.question.removeprefix(number)
-                    )
-                    each.question = f'{parts[1]} Is the answer "{answer.rstrip(".")}"?'
-                break
+        leads = [(each, parts) for each in group if (parts := _STEM.match(each.question))]
+        if len(group) < 2 or len(leads) != 1:
+            continue
+        lead, parts = leads[0]
+        stem, first = parts[1], parts[2].split(". If ")[0]
+        only_one = "check one" in stem.lower() or first.rstrip(".").lower() in ("yes", "no")
+        for each in group:
+            answer = first if each is lead else each.question.removeprefix(number)
+            each.question = f'{stem} Is the answer "{answer.rstrip(".")}"?'
+            each.one_of = lead.id if only_one else None

@@ -46,6 +46,7 @@ class PageLabels:
     def label(self, box: Box, not_these: Sequence[Phrase] = ()) -> str:
         """The words that ask for a box's content, after the numbered item that they are part of."""
         left, above = self.left_of(box), self._above(box)
+        above = None if above in not_these else above
         if left in not_these or (left in self.captions and above):
             left = None
         if left and above and not left.text.endswith((":", "?")):

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from pypdfium2.raw import FPDFText_GetUnicode
+
 _MAX_PAGE_CHARS = 50_000
 _BLANKS = "_☐□❑❏○◯"
 
@@ -80,8 +82,6 @@ def phrases_on(page: Any, widgets: Sequence[Box]) -> list[Phrase]:
 
 
 def _runs(page: Any, small: Sequence[Box]) -> Iterator[Phrase]:
-    from pypdfium2.raw import FPDFText_GetUnicode
-
     text, rotation = page.get_textpage(), page.get_rotation()
     letters: list[str] = []
     run = None

@@ -99,6 +99,8 @@ class PdfField:
     options: dict[str, list[Widget]] = field(default_factory=dict)
     """Each label, and for buttons the widgets that it ticks."""
     date_pattern: str | None = None
+    one_of: str | None = None
+    """Shared by separate check boxes of which the form wants only one ticked."""
     signature: bool = False
     unsupported: str | None = None
 

@@ -15,8 +15,8 @@ _BESIDE_SIGNATURE = re.compile(r"(?i)\b(?:date|time|print(?:ed)?|name|title|rela
 _DATE_SIGNED = re.compile(r"(?i)\bdate (?:of )?sign(?:ed|ature)\b|\b(?:signature|signed|sig) date\b")
 _DATE = re.compile(r"(?i)\b(?:date|dob|birthdate)\b")
 _MORE_THAN_A_DATE = re.compile(
-    r"(?i)\bdate\(s\)|\b(?:up[ -]to|to)[ -]date\b|\bdate ?(?:and|&|/|,|or)\s*[a-z]|(?:\band|&|/|,|\bor) ?date\b"
-    r"|\b(?:list|describe|explain|include|including)\b"
+    r"(?i)\bdate\(s\)|\b(?:up[ -]to|to)[ -]date\b|\bdate ?(?:and|&|/|,|or)\s*[a-z]"
+    r"|(?:\band|&|/|,|\bor) ?date\b|\b(?:list|describe|explain|include|including)\b"
 )
 _PART = r"(?:mm|dd|yyyy|yy)"
 _PATTERN = re.compile(rf"(?i)(?<![a-z]){_PART}([-/.]?){_PART}\1{_PART}(?![a-z])")

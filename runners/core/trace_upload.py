@@ -43,6 +43,8 @@ class Uploader:
         self._closed = False
         # The SDK logs the body of a refusal, which may echo a span's content.
         logging.getLogger("langsmith.client").setLevel(logging.CRITICAL)
+
+    def start(self) -> None:
         threading.Thread(target=self._work, name="trace-upload", daemon=True).start()
 
     def put(self, operation: Operation, run: Run) -> None:

@@ -150,14 +150,17 @@ def _tracer() -> _Tracer | None:
         return None
     key = (os.getpid(), LangSmith.from_environment())
     if key not in _tracers:
-        _tracers[key] = None
         try:
             settings = Settings()
-            _tracers[key] = _Tracer(Uploader(key[1]), settings)
+            made = _Tracer(Uploader(key[1]), settings)
         except Exception as error:
             log.warning("Tracing is off: check the LANGSMITH_ variables (%s)", type(error).__name__)
-        atexit.unregister(flush)
-        atexit.register(flush)
+            return _tracers.setdefault(key, None)
+        # Starting a thread lets other greenlets run, and they must find the tracer in place.
+        if _tracers.setdefault(key, made) is made:
+            made.uploader.start()
+            atexit.unregister(flush)
+            atexit.register(flush)
     return _tracers[key]
 
 

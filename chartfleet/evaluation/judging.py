@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.results import ItemResult, JobKind, JobResult, Status, Value
-from chartfleet.evaluation.matching import Label, agrees, category
+from chartfleet.evaluation.matching import Label, agrees
 from chartfleet.evaluation.spelling import truth, words
 
 _VERDICTS = (Status.PASS, Status.FAIL, Status.NOT_APPLICABLE)
@@ -85,7 +85,7 @@ def judge(results: Iterable[JobResult], labels: Sequence[Label]) -> Judgement:
         result, item = found
         new = judge_item(label, item, result.kind, key)
         first = judged.setdefault((result.job_id, item.id), new)
-        if category(first.label.expected) != category(new.label.expected):
+        if first.label.expected != new.label.expected and not agrees(first.label, new.label.expected):
             raise BadInput(f"{first.label.where} and {label.where} give {item.id} different labels")
     return Judgement(tuple(judged.values()), tuple(unmatched))
 

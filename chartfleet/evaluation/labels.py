@@ -75,10 +75,14 @@ def _from_table(content: bytes) -> Iterator[Record]:
     try:
         rows = read_table(content, _COLUMNS, required=("item", "expected"))
     except NoHeader as error:
+        unknown = BadInput(f"{error}, or 'patient' and one column for each item")
         try:
-            rows = read_table(content, _KEYS)
+            rows = read_table(content, _KEYS | {"case": (*_KEYS["case"], "id")})
         except NoHeader:
-            raise BadInput(f"{error}, or 'patient' and one column for each item") from None
+            raise unknown from None
+        # A column of items marks a list of labels, whose answers stand under a heading that is not known.
+        if rows and "item" in match_columns(list(rows[0].others), _COLUMNS):
+            raise unknown from None
         for row in rows:
             for item, expected in row.others.items():
                 yield {**row.cells, "item": item, "expected": expected, "where": _place(row)}

@@ -1,46 +1,47 @@
-"""Job results to export, made without a fleet."""
+"""Results made by hand, to be scored."""
 
 import datetime as dt
 
-from chartfleet.contracts.evidence import Citation
-from chartfleet.contracts.results import ItemResult, JobResult
+from chartfleet.contracts.flags import Flag
+from chartfleet.contracts.results import ItemResult, JobResult, Reviewed
 from chartfleet.contracts.usage import Usage
 
-
-def answered(item_id, value, **rest):
-    return ItemResult(**{"id": item_id, "status": "answered", "value": value, **rest})
+NOW = dt.datetime(2026, 4, 1, tzinfo=dt.UTC)
 
 
-def cite(document, quote):
-    start = document.text.index(quote)
-    return Citation(
-        document_id=document.id,
-        page=1,
-        start=start,
-        end=start + len(quote),
-        quote=quote,
-        context=document.text[max(0, start - 20) : start + len(quote) + 20],
-        title=document.title,
+def shipped(id, value, confidence=0.9):
+    return ItemResult(id=id, status="answered", value=value, confidence=confidence)
+
+
+def held(id, proposed, *reasons, confidence=0.9, status="no_answer"):
+    flags = [Flag(reason=reason) for reason in reasons]
+    return ItemResult(id=id, status=status, proposed=proposed, confidence=confidence, flags=flags)
+
+
+def verdict(id, status):
+    return ItemResult(id=id, status=status, value=status)
+
+
+def overridden(machine, reviewers, days=0):
+    """The run said `machine`, and a reviewer `reviewers`."""
+    at = NOW + dt.timedelta(days)
+    reviewed = Reviewed(
+        reviewer="r", reason="", at=at, machine_status=machine.status, machine_value=machine.value
     )
+    return reviewers.model_copy(update={"override": reviewed})
 
 
-def job(items, **rest):
-    ids = {"job_id": "j1", "entity_id": "acme", "patient_id": "42", "episode_id": "e1", "set_id": "intake"}
-    times = {"as_of": dt.date(2026, 6, 1), "created_at": dt.datetime(2026, 6, 1, 9, 30)}
+def result(*items, patient="p1", job="j1", kind="form", episode=None, days=0, set_id="intake"):
     return JobResult(
-        **{"kind": "form", "status": "done", **ids, **times, "items": items, "usage": Usage(), **rest}
+        job_id=job,
+        kind=kind,
+        status="done",
+        entity_id="default",
+        patient_id=patient,
+        episode_id=episode or job,
+        set_id=set_id,
+        as_of=NOW.date(),
+        created_at=NOW + dt.timedelta(days),
+        items=list(items),
+        usage=Usage(),
     )
-
-
-def every_field_answered(form):
-    """A result that gives each field, even one that is never asked, a value of its type."""
-    items = []
-    for field in form.fields:
-        values = field.options or {
-            "number": [12, 34],
-            "date": ["1941-03-09", "2026-01-02"],
-            "boolean": [True],
-        }.get(field.type, ["Example answer"[: field.max_chars], "Another"])
-        several = field.repeats or field.type in ("multi_choice", "checkbox_group")
-        items.append(answered(field.id, list(values[:2]) if several else values[0], question=field.question))
-    return job(items)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
+import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -145,6 +148,54 @@ def sync(names: Names = None) -> None:
     for name in () if names else sorted({*hub.names(files.TAG)} - {*files.names()}):
         say(f"{name}: in the hub, but this release has no such prompt", "yellow")
     _each(names, lambda name: workflow.sync(name, hub))
+
+
+@group.command()
+def improve(
+    name: Name,
+    labels: Annotated[Path, typer.Option(help="A labelled file of invented cases.", show_default=False)],
+    checkout: Annotated[Path, typer.Option(help="The git checkout that holds the prompt.")] = Path(),
+    branch: Annotated[str | None, typer.Option(help="The new branch. Default: prompts/NAME-TIME.")] = None,
+    trials: Annotated[int, typer.Option(min=0, max=50, help="Evaluations that the agent may spend.")] = 6,
+    editor_model: Annotated[str | None, typer.Option(help="Default: the model that runs the prompt.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(help="A whole command that the agent may run.")] = None,
+    env: Annotated[list[str] | None, typer.Option(help="A further variable that the provider needs.")] = None,
+    sets: Annotated[list[str] | None, typer.Option("--set", help="Change the cases' run config.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have an agent edit a prompt, and commit to a new branch only if the score rose."""
+    from chartfleet_cli.improve.checkout import worktree
+    from chartfleet_cli.improve.improve_runner import improve
+    from chartfleet_cli.improve.scoring import Scorer
+    from chartfleet_cli.improve.workspace import Workspace
+    from prompts import files
+    from runners.core.tool import ToolError
+    from runners.providers.registry import load_provider
+    from settings.environment import Settings
+
+    def confirm(question: str) -> bool:
+        return sys.stdin.isatty() and typer.confirm(question, err=True)
+
+    files.snapshot_path(name)
+    settings = Settings()
+    if settings.provider == "local" or not (provider := load_provider(settings)).calls_tools:
+        raise BadInput("the editor needs a model that calls tools; set CHARTFLEET_PROVIDER to one")
+    scorer = Scorer(labels.resolve(), [f"--set={each}" for each in sets or ()], env or ())
+    with worktree(checkout, name, branch or f"prompts/{name}-{time.strftime('%Y%m%d-%H%M%S')}") as tree:
+        try:
+            space = Workspace(tree, name, scorer, confirm, trials, allow or ())
+        except ToolError as error:
+            raise BadInput(str(error)) from None
+        outcome = improve(space, provider, editor_model or settings.model)
+    if as_json:
+        print_json(outcome)
+    else:
+        ending = (
+            f"After: {outcome.after}, on {outcome.branch}" if outcome.branch else "Nothing was committed."
+        )
+        for line in filter(None, [*outcome.notes, outcome.discarded, f"Before: {outcome.before}", ending]):
+            console().print(plain(line), soft_wrap=True)
+    raise typer.Exit(0 if outcome.branch else 1)
 
 
 def _hub() -> Hub:

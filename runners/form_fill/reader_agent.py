@@ -1,9 +1,10 @@
 """Fills a field without a tool loop: code searches, the model reads a sentence, and that sentence is quoted.
 
-Confidence is the model's probability, lessened where the sentence names only part of what was asked or
-another of the same day disagrees.
+Confidence is the model's probability, lessened where the sentence names only part of what was asked or an
+equally timely one disagrees.
 """
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,30 +18,42 @@ from runners.form_fill import reader_quantities as quantities
 from runners.form_fill.reader_answers import Answer
 from runners.form_fill.reader_prompt import Reading
 from runners.form_fill.reader_statements import Statement, statements_in
-from runners.form_fill.reader_topic import Topic
-from runners.form_fill.values import boolean
+from runners.form_fill.reader_topic import Topic, simplified
+from runners.retrieval.offload import off_hub
 from runners.retrieval.terms import terms
 
 PASSAGES = 48
 MAX_READS = 3
 MIN_SHARE = 0.3
+OFF_TOPIC = 0.45
+"""The weight of a statement that has the right word but may be about something else."""
 # Options such as these say nothing of a field unless the statement also names its topic.
 _GENERAL = (
     "none no not other unknown normal abnormal regular irregular mild moderate severe good fair poor low "
-    "medium high left right both independent dependent partial full daily weekly never always often sometimes"
+    "medium high left right both independent dependent partial full daily weekly never always often "
+    "sometimes current former single"
 )
+# The model shares this machine's CPU, so a long form's fields take turns rather than all run out of time.
+_TURNS = threading.Semaphore(4)
 
 
 def read_field(field: Field, ctx: RunContext, prior: Drafted | None) -> Drafted:
     """With `prior`, only what that draft was shown is read."""
-    reading = Reading(field.bare_question, ctx)
-    reader = _Reader(field, Topic.of(field.bare_question), _gather(field, ctx, prior), reading)
-    if field.one_box_only and not ctx.config.forms.exclusive_groups:
-        draft = FieldDraft(boxes={box: _submission([reader.box(box)]) for box in field.options})
-    elif field.type in (FieldType.MULTI_CHOICE, FieldType.CHECKBOX_GROUP) and not field.one_box_only:
-        draft = FieldDraft(answer=_submission(reader.ticked(), many=True))
-    else:
-        draft = FieldDraft(answer=_submission(reader.single(), many=field.repeats))
+    with ctx.budget.stopped():
+        _TURNS.acquire()
+    try:
+        topic = Topic.of(field.bare_question)
+        yes_or_no = field.type is FieldType.BOOLEAN or {"yes", "no"} <= set(map(str.lower, field.options))
+        reading = Reading(field.bare_question if yes_or_no else simplified(field), topic, ctx)
+        reader = _Reader(field, topic, _gather(field, ctx, prior), reading)
+        if field.one_box_only and not ctx.config.forms.exclusive_groups:
+            draft = FieldDraft(boxes={box: _submission(reader.box(box)) for box in field.options})
+        elif field.type in (FieldType.MULTI_CHOICE, FieldType.CHECKBOX_GROUP) and not field.one_box_only:
+            draft = FieldDraft(answer=reader.ticked())
+        else:
+            draft = FieldDraft(answer=_submission(reader.single(yes_or_no), many=field.repeats))
+    finally:
+        _TURNS.release()
     return Drafted(draft=draft, evidence=reading.shown.spans, fetched=prior.fetched if prior else ())
 
 
@@ -48,22 +61,18 @@ def _gather(field: Field, ctx: RunContext, prior: Drafted | None) -> list[Statem
     if prior is None:
         queries = [field.bare_question, *([" ".join(field.options)] if field.options else [])]
         spans = [span for query in queries for span in ctx.chart.search(query, PASSAGES)]
-        return statements_in(spans, ctx.chart.documents)
+        return off_hub(lambda: statements_in(spans, ctx.chart.documents))
     documents = {**ctx.chart.documents, **{document.id: document for document in prior.fetched}}
     if any(span.document_id not in documents for span in prior.evidence):
         raise RunFailed(Reason.STALE, "the stored evidence is no longer in the chart; re-grade in full")
-    return statements_in(prior.evidence, documents)
+    return off_hub(lambda: statements_in(prior.evidence, documents, prior.evidence))
 
 
-def _submission(found: Sequence[Answer | None], *, many: bool = False) -> Submission:
-    if not (given := [answer for answer in found if answer]):
+def _submission(answer: Answer | None, *, many: bool = False) -> Submission:
+    if answer is None:
         return Submission()
-    values = tuple(dict.fromkeys(answer.value for answer in given))
-    return Submission(
-        value=values if many else "; ".join(values),
-        citations=tuple(dict.fromkeys(answer.statement.quote for answer in given)),
-        confidence=round(min(answer.score for answer in given), 3),
-    )
+    value = tuple(answer.value.split(answers.ITEM_BREAK)) if many else answer.value
+    return Submission(value=value, citations=(answer.statement.quote,), confidence=round(answer.score, 3))
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,61 +82,96 @@ class _Reader:
     statements: Sequence[Statement]
     reading: Reading
 
-    def single(self) -> list[Answer | None]:
+    def single(self, yes_or_no: bool) -> Answer | None:
         field, topic, reading = self.field, self.topic, self.reading
         if field.type in (FieldType.NUMBER, FieldType.DATE):
             find = quantities.numbers if field.type is FieldType.NUMBER else quantities.dates
-            return [
-                self._best(
-                    lambda each: (share := topic.share(each)) and share * bool(find(each, topic)),
-                    lambda each: answers.quantity(each, find(each, topic), reading),
-                )
-            ]
-        if field.type is FieldType.BOOLEAN or {True, False} <= set(map(boolean, field.options)):
-            return [self._best(topic.share, lambda each: answers.boolean(each, topic, reading))]
+            return self._best(
+                lambda each: (share := topic.share(each)) and share * bool(find(each, topic)),
+                lambda each: answers.quantity(each, find(each, topic), reading),
+            )
+        if yes_or_no:
+            return self._best(topic.share, lambda each: answers.boolean(each, topic, reading))
         if field.options:
-            return [
-                self._best(
-                    self._choice_share, lambda each: answers.choice(each, field.options, topic, reading)
-                )
-            ]
-        return [self._best(topic.share, lambda each: answers.text(each, topic, reading))]
+            return self._best(
+                self._choice_share, lambda each: answers.choice(each, field.options, topic, reading)
+            )
+        return self._best(self._text_share, lambda each: answers.text(each, topic, reading))
 
     def box(self, option: str) -> Answer | None:
         """Yes or no for one option, from the latest statement that names it."""
 
-        def named(statement: Statement) -> dict[str, bool]:
-            return answers.named_options(statement, [option], self.topic)
+        def weigh(statement: Statement) -> float:
+            if not answers.named_options(statement, [option], self.topic):
+                return 0
+            return 1 if self.topic.broad or self.topic.share(statement) else OFF_TOPIC
 
         def read(statement: Statement) -> Answer:
-            affirmed = named(statement)[option]
-            score = self.reading.confirm(statement, option)
+            named = answers.named_options(statement, self.field.options, self.topic)
+            affirmed = named[option]
+            # The model doubts a part of a list, so it is asked about all that the statement says alike.
+            score = self.reading.confirm(
+                statement, " and ".join(each for each in named if named[each] == affirmed)
+            )
             return Answer("yes", score, statement) if affirmed else Answer("no", 1 - score, statement)
 
-        return self._best(lambda each: float(bool(named(each))), read)
+        return self._best(weigh, read)
 
-    def ticked(self) -> list[Answer | None]:
+    def ticked(self) -> Submission:
+        """The options that the chart affirms. One doubtful tick makes the whole list doubtful."""
         boxes = {option: self.box(option) for option in self.field.options}
-        return [replace(said, value=option) for option, said in boxes.items() if said and said.value == "yes"]
+        ticks = {option: said for option, said in boxes.items() if said and said.value == "yes"}
+        if not self.topic.broad:
+            ticks = {
+                option: said for option, said in ticks.items() if self.topic.share(said.statement)
+            } or ticks
+        return Submission(
+            value=tuple(ticks) or None,
+            citations=tuple(dict.fromkeys(said.statement.quote for said in ticks.values())),
+            confidence=min((round(said.score, 3) for said in ticks.values()), default=None),
+        )
+
+    def _text_share(self, statement: Statement) -> float:
+        if self.topic.heads(statement):
+            return 1
+        # "Medications?" asks for the list, not for any sentence with that word in it.
+        in_passing = self.topic.broad and not self.topic.labelled(statement)
+        return self.topic.share(statement) * (OFF_TOPIC if in_passing else 1)
 
     def _choice_share(self, statement: Statement) -> float:
         named = answers.named_options(statement, self.field.options, self.topic)
-        telling = any(
-            affirmed and set(terms(option)) - set(terms(_GENERAL)) for option, affirmed in named.items()
+        telling = (
+            set(terms(option)) - set(terms(_GENERAL)) for option, affirmed in named.items() if affirmed
         )
-        return 1.0 if telling else self.topic.share(statement)
+        return 1.0 if any(telling) else self.topic.share(statement)
 
     def _best(
         self, weigh: Callable[[Statement], float], read: Callable[[Statement], Answer | None]
     ) -> Answer | None:
-        ranked = self.topic.in_order((each, weigh(each)) for each in self.statements)
-        best: Answer | None = None
-        for statement, share in [pair for pair in ranked if pair[1] >= MIN_SHARE][:MAX_READS]:
-            if best is None:
-                if found := read(statement):
-                    best, best_share = replace(found, score=found.score * share), share
-            elif share == best_share and statement.date == best.statement.date and not self.topic.earliest:
-                rival = read(statement)
-                if rival and rival.value.lower() != best.value.lower():
-                    return replace(best, score=best.score * (1 - rival.score))
-        return best
+        """The first answer among the leading statements, doubted as far as an equal one contradicts it."""
+        weighed = off_hub(lambda: [(each, weigh(each)) for each in self.statements])
+        leading = self.topic.in_order(pair for pair in weighed if pair[1] >= MIN_SHARE)[:MAX_READS]
+        for place, (statement, share) in enumerate(leading):
+            if (found := read(statement)) is None:
+                continue
+            score, standing = found.score * share, self.topic.standing(statement)
+            for other, other_share in leading[place + 1 :]:
+                # An undated note may be the newer one.
+                equal = self.topic.standing(other) == standing or (
+                    statement.document.date and not other.document.date
+                )
+                quoted = (
+                    other.document is statement.document
+                    and other.start < found.statement.end
+                    and other.start >= found.statement.start
+                )
+                if (
+                    equal
+                    and other_share == share
+                    and not quoted
+                    and (rival := read(other))
+                    and not found.agrees(rival)
+                ):
+                    score *= 1 - rival.score
+            return replace(found, score=score)
+        return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gates.negation import states_absence
 from gates.tokens import fold
@@ -13,7 +13,10 @@ from runners.form_fill.reader_statements import Statement
 from runners.form_fill.reader_topic import Topic
 from runners.retrieval.terms import terms
 
-MAX_OPTIONS_SHOWN = 6
+MAX_OPTIONS_SHOWN = 8
+ITEM_BREAK = "; "
+SURE = 0.7
+"""Past this, the statement's other numbers are not tried."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,12 +25,17 @@ class Answer:
     score: float
     statement: Statement
 
+    def agrees(self, other: "Answer") -> bool:
+        """Whether one says no more than the other, as "penicillin" and "penicillin (hives)" do."""
+        mine, theirs = set(terms(self.value)), set(terms(other.value))
+        return mine <= theirs or theirs <= mine
+
 
 def quantity(statement: Statement, found: Sequence[Quantity], reading: Reading) -> Answer | None:
     scored = []
     for each in found:
         scored.append(Answer(each.value, reading.confirm(statement, each.written), statement))
-        if scored[-1].score > 0.7:
+        if scored[-1].score > SURE:
             break
     return max(scored, key=lambda answer: answer.score, default=None)
 
@@ -37,8 +45,7 @@ def stance(statement: Statement, wanted: frozenset[str], topic: Topic) -> bool |
     places = [(start, end) for _, start, end in topic.mentions(statement, wanted)]
     if not places:
         return None
-    title = fold(statement.title)
-    under_denial = re.match(r"(?:denies|no|negative|stopped|discontinued)\b", title)
+    under_denial = re.match(r"(?:denies|no|negative|stopped|discontinued)\b", statement.title)
     return not (under_denial or any(cues.denied(statement.folded, *place) for place in places))
 
 
@@ -47,7 +54,7 @@ def boolean(statement: Statement, topic: Topic, reading: Reading) -> Answer | No
     affirmed = stance(statement, topic.terms, topic)
     if affirmed is None:
         return None
-    expected = "yes" if affirmed != topic.negative else "no"
+    expected = "yes" if affirmed != states_absence(topic.question) else "no"
     said, score = reading.choose(statement, ("yes", "no"))
     return Answer(expected, score if said == expected else min(score, 1 - score), statement)
 
@@ -60,11 +67,7 @@ def named_options(statement: Statement, options: Sequence[str], topic: Topic) ->
         for option in options
         if (wanted := frozenset(terms(option))) and wanted <= present
     }
-    return {
-        option: said != states_absence(option) or (said and states_absence(option))
-        for option, said in stances.items()
-        if said is not None
-    }
+    return {option: said or states_absence(option) for option, said in stances.items() if said is not None}
 
 
 def choice(statement: Statement, options: Sequence[str], topic: Topic, reading: Reading) -> Answer | None:
@@ -79,11 +82,12 @@ def choice(statement: Statement, options: Sequence[str], topic: Topic, reading: 
 
 
 def text(statement: Statement, topic: Topic, reading: Reading) -> Answer | None:
-    label, _, rest = statement.text.partition(":")
-    if rest.strip() and topic.terms <= set(terms(label)) and ":" not in rest:
-        said: str | None = " ".join(rest.split()).strip("*. ")
-    else:
-        said, _ = reading.extract(statement)
+    """A section or a line whose label is the topic is the answer whole. Elsewhere the model picks the words."""
+    if topic.heads(statement) and (items := statement.section()):
+        whole = replace(items[0], end=items[-1].end)
+        listed = ITEM_BREAK.join(" ".join(item.text.split()).rstrip(".") for item in items)
+        return Answer(listed, reading.confirm(whole, listed), whole)
+    said = topic.labelled(statement) or reading.extract(statement)[0]
     words = " ".join(statement.text.split())
     found = re.search(rf"(?<!\w){re.escape(said.rstrip('.'))}(?!\w)", words, re.I) if said else None
     if not found or set(terms(found[0])) <= topic.terms:

@@ -25,12 +25,22 @@ _BACK_TO_PATIENT = re.compile(r";|\b(?:but|patient(?!'s)|pt)\b")
 UNREAL = re.compile(
     r"\b(?:if|unless|should|would|could|might|may(?!\s+\d)|will|goals?|target|ideal|consider\w*|hopes?|wants?"
     r"|call|notify|hold|(?:watch|monitor|screen\w*|assess|evaluate|risk)\s+(?:for|of)|instructed|taught|teach"
-    r"|educat\w+|advised|recommend\w*|discussed|asked|possible|suspected|prevent\w*|in\s+case)\b"
+    r"|educat\w+|advised|recommend\w*|discussed|asked|possible|suspected|prevent\w*|in\s+case|warning\s+signs)\b"
 )
 _UNREAL_AFTER = re.compile(r"[^,;.]*\b(?:if\b|is\s+due\b|(?:is|was)\s+(?:planned|recommended|considered))")
 _CLAUSE_END = re.compile(r";|\b(?:but|however)\b")
 
-PAST = re.compile(r"\b(?:ago|previous(?:ly)?|former(?:ly)?|prior|baseline|used\s+to|in\s+the\s+past)\b")
+_OTHER_FLUID = re.compile(
+    r"\b(urin(?:e|ary|alysis)|csf|cerebrospinal|pleural|ascitic)\b(?!.*\b(?:serum|blood)\b)"
+)
+_OTHER_THING = re.compile(
+    r"\s+(sat(?:uration)?s?|screen(?:ing)?|risk|precautions|prophylaxis|vaccine|education|educator|clinic"
+    r"|detectors?|alarms?|log|diary|ratio|clearance|gain|loss|x-ray)\b"
+)
+
+PAST = re.compile(
+    r"\b(?:ago|previous(?:ly)?|former(?:ly)?|prior|baseline|used\s+to|(?:year|month)s?\s+(?:before|earlier)|in\s+the\s+past)\b"
+)
 _ENDED_BEFORE = re.compile(
     r"\b(?:quit|stop(?:ped)?|discontinued?|former|ex|off|abstains\s+from|(?:instead|in\s+place)\s+of|rather\s+than"
     r"|non)[\s:-]*(?:(?:an?|the|his|her|using|taking)\s+)?\Z"
@@ -50,6 +60,12 @@ def of_someone_else(text: str, start: int, end: int) -> bool:
 def unreal(text: str, start: int, end: int) -> bool:
     """Whether it is a goal, a plan, a warning or a guess."""
     return bool(UNREAL.search(_CLAUSE_END.split(text[:start])[-1]) or _UNREAL_AFTER.match(text, end))
+
+
+def qualifiers(text: str, start: int, end: int) -> str:
+    """The words that make it another thing: oxygen saturation is not oxygen, nor urine sodium sodium."""
+    fluid = _OTHER_FLUID.search(_CLAUSE_END.split(text[:start])[-1])
+    return " ".join(found[1] for found in (fluid, _OTHER_THING.match(text, end)) if found)
 
 
 def denied(text: str, start: int, end: int) -> bool:

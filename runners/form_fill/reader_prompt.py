@@ -1,5 +1,6 @@
 """The three questions that the reader puts to a model without tools, and the record of what it showed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,8 @@ from runners.core.chart import Shown
 from runners.core.context import RunContext
 from runners.core.prompt import Prompt
 from runners.form_fill.reader_statements import Statement
+from runners.form_fill.reader_topic import Topic
+from runners.retrieval.terms import spelt_out, terms
 
 EXTRACT = Prompt("form-field-extract", shared=0)
 CHOOSE = Prompt("form-field-choose", shared=0)
@@ -21,9 +24,10 @@ MAX_QUESTION_CHARS = 400
 class Reading:
     """One field's calls. Each answer comes with the model's probability for it."""
 
-    def __init__(self, question: str, ctx: RunContext) -> None:
+    def __init__(self, question: str, topic: Topic, ctx: RunContext) -> None:
         self.shown = Shown()
         self._question = " ".join(question.split())[:MAX_QUESTION_CHARS]
+        self._topic = topic
         self._ctx = ctx
 
     def extract(self, statement: Statement) -> tuple[str | None, float]:
@@ -46,6 +50,18 @@ class Reading:
         self, prompt: Prompt, statement: Statement, choices: tuple[str, ...], **variables: str
     ) -> tuple[str, float]:
         self.shown.add(*statement.spans)
-        request = prompt.render({"text": statement.shown, "question": self._question, **variables}, self._ctx)
+        parts = (statement.document.text[span.start : span.end].strip("*: ") for span in statement.spans)
+        text = " ".join(": ".join(parts).split())
+        # An extract must be the chart's own words, so only the other questions get the text with glosses.
+        text = text if prompt is EXTRACT else re.sub(r"[^\W\d_]\w*", self._glossed, text)
+        request = prompt.render({"text": text, "question": self._question, **variables}, self._ctx)
         reply = call_model(replace(request, choices=choices), self._ctx)
         return reply.message.text.strip(), reply.score or 0.0
+
+    def _glossed(self, word: re.Match[str]) -> str:
+        """The model knows little clinical shorthand, so what the question spells out is spelt out here."""
+        meaning = spelt_out(word[0].lower())
+        needed = word[0].lower() not in f"{meaning} {self._topic.question}" and self._topic.terms & set(
+            terms(meaning)
+        )
+        return f"{word[0]} ({meaning})" if needed else word[0]

@@ -2,6 +2,9 @@
 
 import datetime as dt
 import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from chartfleet.contracts.documents import Document
@@ -12,6 +15,8 @@ from runners.form_fill.reader_statements import Statement
 from runners.form_fill.reader_topic import Topic
 
 MAX_CANDIDATES = 3
+REACH_AFTER = 60
+"""How many characters may lie between a name and its number."""
 
 _UNITS = {
     "lb": r"lbs?|pounds?",
@@ -19,11 +24,13 @@ _UNITS = {
     "mg/dl": r"mg\s?/\s?dl",
     "g/dl": r"gm?\s?/\s?dl",
     "g/l": r"g\s?/\s?l",
-    "mmol/l": r"(?:mmol|meq)\s?/\s?l",
+    "mmol/l": r"(?:mmol|meq|mm)\s?/\s?l",
     "umol/l": r"[uµμ]mol\s?/\s?l",
     "mmhg": r"mm\s?hg",
+    "rate": r"(?:meq|mg|ml)\s?/\s?(?:h|hr|kg|min)",
     "mg": r"mg|milligrams?",
     "mcg": r"mcg|[uµμ]g|micrograms?",
+    "g": r"g|grams?",
     "ml": r"ml",
     "cm": r"cm|centimet(?:er|re)s?",
     "m": r"m|met(?:er|re)s?",
@@ -38,12 +45,15 @@ _UNITS = {
     "days": r"days?",
     "hours": r"hours?",
 }
-_UNIT = "(?<![a-z/])(?:" + "|".join(f"({spelling})" for spelling in _UNITS.values()) + ")(?![a-z])"
+_UNIT = (
+    "(?<![a-z/])(?<![a-z]\\d)(?:" + "|".join(f"({spelling})" for spelling in _UNITS.values()) + ")(?![a-z])"
+)
 _BOUND = re.compile(
     r"(?:[<>≤≥]=?|\b(?:over|under|above|below|than|least|up|down|by|gained|lost|(?:gain|loss)\s+of|out\s+of"
     r"|compared\s+(?:with|to)|instead\s+of))\s*\Z|\((?:was|from)\s+\Z"
 )
 _REFERENCE = re.compile(r"[(\[][^)\]]*\b(?:normal|reference|range|ref|nr)\b[^)\]]*\Z")
+_LEADS = re.compile(r"[ -]*|/10 |\s?[a-z%]+ (?:of|in) ")
 _PRESSURE = re.compile(r"(?<![\d/])(\d{2,3})\s?(?:/|over)\s?(\d{2,3})(?![\d/])")
 
 
@@ -54,19 +64,48 @@ class Quantity(NamedTuple):
 
 
 def numbers(statement: Statement, topic: Topic) -> list[Quantity]:
-    """Those that stand nearest to the topic's words, in the unit asked for, and are not bounds or old values."""
+    """The number that follows each naming of the topic, then any that leads one, as in "40 mg of furosemide"."""
+    if "respectively" in statement.folded:
+        return []
+    found = list(_possible(statement, topic))
+    anchors = _fullest_namings(statement, topic)
+    after: list[Quantity] = []
+    before: list[Quantity] = []
+    for first, last in anchors:
+        following = [each for start, _, each in found if first <= start <= last + REACH_AFTER][:1]
+        leading = [
+            each for _, end, each in found if _LEADS.fullmatch(statement.folded[end:first]) and end <= first
+        ][-1:]
+        after, before = after + following, before + leading
+    # Under a heading that names the topic, the statement need not.
+    chosen = before + after if anchors else [each for _, _, each in found]
+    return list(dict.fromkeys(chosen))[:MAX_CANDIDATES]
+
+
+def _fullest_namings(statement: Statement, topic: Topic) -> list[tuple[int, int]]:
+    """In a list of results, "aminotransferase" alone is another test's name. Numbers part the names."""
+    starts = [start for start, _, _ in find_numbers(statement.folded)]
+    namings: defaultdict[int, list[tuple[str, int, int]]] = defaultdict(list)
+    for mention in topic.mentions(statement, topic.terms):
+        namings[bisect_left(starts, mention[1])].append(mention)
+    sizes = {place: len({term for term, _, _ in naming}) for place, naming in namings.items()}
+    fullest = (namings[place] for place, size in sizes.items() if size == max(sizes.values()))
+    return sorted({(start, end) for naming in fullest for _, start, end in naming})
+
+
+def _possible(statement: Statement, topic: Topic) -> Iterator[tuple[int, int, Quantity]]:
+    """Numbers that are in the unit asked for, and are no date, bound, normal range or old value."""
     text = statement.folded
-    dates = [range(start, end) for start, end, _ in find_dates(text)]
-    wanted = _unit(re.search(_UNIT, topic.question.rpartition(" in ")[2]))
-    anchors = [(start, end) for _, start, end in topic.mentions(statement, topic.terms)]
+    dated = [range(start, end) for start, end, _ in find_dates(text)]
+    asked = re.search(r"(?:\bin|\bmany|[(,]).*", topic.question)
+    wanted = _unit(re.search(_UNIT, asked[0])) if asked else None
     halves = [half for half, word in enumerate(("systolic", "diastolic"), 1) if word in topic.question]
-    pressures = {found.start(halves[0]) for found in _PRESSURE.finditer(text)} if halves else set()
-    ranked = []
+    pressures = {found.start(halves[0]): found[0] for found in _PRESSURE.finditer(text)} if halves else {}
     for start, end, readings in find_numbers(text):
         before, written = text[:start], text[start:end]
         unit = _unit(re.match(_UNIT, text[end:].lstrip(" -")))
-        if (
-            any(start in date for date in dates)
+        if not (
+            any(start in date for date in dated)
             or (wanted and unit and unit != wanted)
             or (written.isalpha() and not unit)
             or (start not in pressures and (pressures or _BOUND.search(before) or before.endswith("/")))
@@ -74,12 +113,9 @@ def numbers(statement: Statement, topic: Topic) -> list[Quantity]:
             or _replaced(text, start, end)
             or not topic.holds_of_patient(statement, start, end)
         ):
-            continue
-        # A value follows its name more often than it leads it.
-        gaps = (max(0, start - last) if start >= first else 4 * (first - end) + 12 for first, last in anchors)
-        value = readings[1] if "/" in written and len(readings) == 3 else readings[0]
-        ranked.append((min(gaps, default=0), Quantity(written, f"{float(value):.10g}")))
-    return list(dict.fromkeys(quantity for _, quantity in sorted(ranked)))[:MAX_CANDIDATES]
+            # 3/4 in a note is a score of three.
+            value = readings[1] if "/" in written and len(readings) == 3 else readings[0]
+            yield start, end, Quantity(pressures.get(start, written), f"{float(value):.15g}")
 
 
 def dates(statement: Statement, topic: Topic) -> list[Quantity]:

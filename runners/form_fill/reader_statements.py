@@ -2,8 +2,8 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from chartfleet.contracts.documents import Document
@@ -16,13 +16,13 @@ HEADING_REACH = 1_500
 MAX_SECTION_CHARS = 600
 
 _MARKER = re.compile(r"(?:[#>*•-]+\s+|\d\d?[.)]\s+)*")
-_HEADING = re.compile(r"#+\s.{1,80}|[^\n.:]{2,60}:\**|[A-Z][A-Z &/,'-]{3,60}|\*\*[^*\n]{2,60}\*\*")
+_HEADING = re.compile(r"#+\s.{1,80}|[^\n.:]{2,60}:\**|[A-Z][A-Z &/,'-]{5,60}|\*\*[^*\n]{2,60}\*\*")
 _LABEL = re.compile(r"[^\n.:]{2,40}:")
+_DATE_LINE = re.compile(r"\W*date(?:\s+of\s+(?:service|visit))?\W*:", re.I)
+_SIGNATURE = re.compile(r"\W*(?:electronically\s+)?signed\b", re.I)
 # Notes state these without the word that a form asks for them by.
 _IMPLIED = {
-    "age old years": r"\b(?:\d{1,3}|\w+(?:ty|teen)(?:-\w+)?)[\s-]*(?:(?:years?|yrs?)[\s-]*(?:old|of\s+age)|y/?o|y\.o)\b",
-    "sex male": r"\b(?:man|male|gentleman|boy|mr)\b",
-    "sex female": r"\b(?:woman|female|lady|girl|mrs|ms(?=\.))\b",
+    "sex female": r"\bms\.",
     "systolic diastolic blood pressure": r"\b\d{2,3}\s?/\s?\d{2,3}(?=\s?mm\s?hg)",
     "systolic diastolic": r"\b(?:bp|blood\s+pressure)\b",
     "name": r"\A\W*patient\W*:|\b(?:mrs?|ms)\.\s|\bis\s+an?\s+(?:\w+\s+){0,2}\d+[\s-]*(?:year|y/?o)",
@@ -35,6 +35,8 @@ class Statement:
     start: int
     end: int
     heading: Bounds | None = None
+    limits: Sequence[Span] | None = None
+    """In a re-grade: the stored evidence, outside which nothing may be shown."""
 
     @property
     def text(self) -> str:
@@ -45,22 +47,19 @@ class Statement:
         return self.document.date or dt.date.min
 
     @property
-    def spans(self) -> list[Span]:
-        bounds = filter(None, [self.heading, (self.start, self.end)])
-        return [Span(document_id=self.document.id, start=start, end=end) for start, end in bounds]
-
-    @property
     def quote(self) -> Quote:
         return Quote(document_id=self.document.id, quote=self.text)
 
-    @cached_property
-    def title(self) -> str:
-        return self.document.text[slice(*self.heading)].strip("*: ") if self.heading else ""
+    @property
+    def spans(self) -> list[Span]:
+        """What the model is shown: the heading, if that may be, and the statement."""
+        above = [self.heading] if self.heading and self._showable(*self.heading) else []
+        bounds = [*above, (self.start, self.end)]
+        return [Span(document_id=self.document.id, start=start, end=end) for start, end in bounds]
 
     @cached_property
-    def shown(self) -> str:
-        """What the model reads."""
-        return " ".join((f"{self.title}: {self.text}" if self.title else self.text).split())
+    def title(self) -> str:
+        return fold(self.document.text[slice(*self.heading)]) if self.heading else ""
 
     @cached_property
     def folded(self) -> str:
@@ -78,21 +77,27 @@ class Statement:
         return placed_terms(self.folded) + implied
 
     def section(self) -> list["Statement"]:
-        """Everything under this statement's heading, or nothing if that is too long to be one answer."""
+        """All that stands under this statement's heading, or nothing if that is too long to be one answer."""
         if not self.heading:
             return []
         reach = min(len(self.document.text), self.heading[1] + 2 * MAX_SECTION_CHARS)
-        under = [
-            each
-            for each in _statements(self.document, self.heading[1], reach)
-            if each.heading == self.heading
-        ]
-        return under if under and under[-1].end - under[0].start <= MAX_SECTION_CHARS else []
+        following = _statements(self.document, self.heading[1], reach)
+        under = [replace(each, limits=self.limits) for each in following if each.heading == self.heading]
+        fits = under and under[-1].end - under[0].start <= MAX_SECTION_CHARS
+        return under if fits and self._showable(under[0].start, under[-1].end) else []
+
+    def _showable(self, start: int, end: int) -> bool:
+        return self.limits is None or any(
+            span.document_id == self.document.id and span.start <= start and end <= span.end
+            for span in self.limits
+        )
 
 
-def statements_in(spans: Iterable[Span], documents: Mapping[str, Document]) -> list[Statement]:
+def statements_in(
+    spans: Iterable[Span], documents: Mapping[str, Document], limits: Sequence[Span] | None = None
+) -> list[Statement]:
     found = {
-        (span.document_id, each.start): each
+        (span.document_id, each.start): replace(each, limits=limits)
         for span in spans
         for each in _statements(documents[span.document_id], span.start, span.end)
     }
@@ -103,19 +108,23 @@ def _statements(document: Document, start: int, end: int) -> Iterator[Statement]
     text = document.text
     heading: Bounds | None = None
     label: Bounds | None = None
-    before = sentences(text, max(0, start - HEADING_REACH), start)
-    for first, last in [*before, *sentences(text, start, end)]:
-        opens_line = not text[max(0, first - 8) : first].rpartition("\n")[2].strip()
+    cuts = [*sentences(text, max(0, start - HEADING_REACH), start), *sentences(text, start, end)]
+    for place, (first, last) in enumerate(cuts):
         marker = _MARKER.match(text, first, last)
         words = marker.end() if marker else first
-        if opens_line and _HEADING.fullmatch(text, first, last) and text[first] not in "-•":
-            heading, label = (words, last), None
+        opens_line = not text[max(0, first - 8) : first].rpartition("\n")[2].strip()
+        label = None if opens_line else label
+        if opens_line and text[first] not in "-•" and _HEADING.fullmatch(text, first, last):
+            heading = (words, last)
             continue
-        if opens_line:
-            label = None
-        own_label = _LABEL.match(text, words, last)
+        if _SIGNATURE.match(text, words, last):
+            heading = None
+        above = label or heading
+        if _DATE_LINE.match(text, words, last):
+            # A header's date is the date of whatever the line above it names. It opens no section.
+            above, heading = heading or (cuts[0] if place == 1 else None), None
         if first >= start and words < last:
-            yield Statement(document, words, last, heading if own_label else label or heading)
+            yield Statement(document, words, last, above)
         # "Family history: ..." covers the rest of its line.
-        if own_label and opens_line and "family" in own_label[0].lower():
-            label = own_label.span()
+        if (own := _LABEL.match(text, words, last)) and "family" in own[0].lower():
+            label = own.span()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
-from gates.negation import states_absence
+from chartfleet.contracts.forms import Field, FieldType
 from gates.tokens import fold
 from runners.form_fill import reader_cues as cues
 from runners.form_fill.reader_statements import Statement
@@ -13,22 +13,31 @@ from runners.retrieval.terms import terms
 _ASKING = (
     "patient pt client resident person please enter list specify describe select check choose apply all every "
     "following most recent recently latest last current currently present presently now today first initial "
-    "value level result reading score rating rate measured recorded documented reported known many much number "
-    "amount date day time type kind status situation use take get receive wear undergo experience given ever "
-    "history condition problem diagnosis dose dosage drug medication serum total count visit about not no s per"
+    "value level result reading score rating rate measured recorded documented reported known many much "
+    "number amount date day time type kind status situation use take get receive wear undergo experience "
+    "given ever about not no per pound kilogram g gram mg mcg meq mmol µmol umol dl l ml u unit cm m mm hg "
+    "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year"
 )
-_UNITS = (
-    "pound kilogram g gram mg mcg meq mmol µmol μmol umol mol dl l ml u unit cm m mm hg mmhg inch foot feet "
-    "percent degree celsius fahrenheit c f beat breath bpm minute second hour week month year"
-)
+# These are the subject only where a question has no other: "Diagnosis?", but "Drug allergy?".
+_BROAD = "history condition problem diagnosis dose dosage drug medication serum total count visit encounter home hospital"
+_ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+|\b\w+\s+per\s+minute")
 _EARLIEST = re.compile(
-    r"\b(?:(?:on|at|upon)\s+(?:admission|presentation|arrival)|initial(?:ly)?|first(?!\s+name))\b"
+    r"\b(?:(?:on|at|upon)\s+(?:admission|presentation|arrival)|initial(?:ly)?|first(?!\s+name))\b",
+    re.I,
 )
-_LATEST = re.compile(r"\b(?:recent|latest|last(?!\s+name)|current(?:ly)?|now|today|present)\b")
-_ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+")
+_LATEST = re.compile(
+    r"\b(?:most\s+recent(?:ly)?|latest|last(?!\s+name)|current(?:ly)?|now|today|(?:at\s+)?present)\b",
+    re.I,
+)
+_HALF = re.compile(r"\b(?:sys|dia)stolic(?=\s+(?:bp|blood))", re.I)
+_IS_A_QUESTION = re.compile(
+    r"(?:(?:\w+\s+)?(?:wh(?:at|ich|o|en|ere|y)|how)|is|are|was|were|do|does|did|has|have|can)\b", re.I
+)
 _ABOUT_HOUSEHOLD = re.compile(r"\b(?:liv(?:e|es|ing)|who|contact|proxy|support)\b")
 ENOUGH_TERMS = 4
 """A statement with this many of a long question's terms is wholly on its topic."""
+BY_HEADING = 0.9
+"""What a term counts for where only the heading has it."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,64 +45,77 @@ class Topic:
     question: str
     """Folded."""
     terms: frozenset[str]
+    broad: bool
+    """The question names only a kind of thing, such as conditions, and not a particular one."""
+    framing: frozenset[str]
+    """Terms that add nothing to this question's subject."""
 
     @classmethod
     def of(cls, question: str) -> "Topic":
-        folded = fold(question)
-        bare = _EARLIEST.sub(" ", _ASIDE.sub(" ", folded))
-        # "Diagnosis?" has no subject but a word that elsewhere only frames one.
-        tries = ((bare, f"{_ASKING} {_UNITS}"), (bare, f"patient current list {_UNITS}"), (folded, ""))
-        subjects = (frozenset(terms(words)) - frozenset(terms(framing)) for words, framing in tries)
-        return cls(folded, next(filter(None, subjects), frozenset()))
+        folded, asking = fold(question), frozenset(terms(_ASKING))
+        named = frozenset(terms(_EARLIEST.sub(" ", _ASIDE.sub(" ", folded)))) - asking
+        particular = named.difference(terms(_BROAD))
+        subject = particular or named or frozenset(terms(folded))
+        return cls(folded, subject, not particular, asking.union(terms(f"{folded} visit note")))
 
     @property
     def earliest(self) -> bool:
         return bool(_EARLIEST.search(self.question))
 
-    @property
-    def latest(self) -> bool:
-        return bool(_LATEST.search(self.question))
-
-    @property
-    def negative(self) -> bool:
-        return states_absence(self.question)
-
     def holds_of_patient(self, statement: Statement, start: int, end: int) -> bool:
         """Whether a mention is a fact about the patient, or else of the kind that the question asks for."""
-        title, text = fold(statement.title), statement.folded
+        title, text = statement.title, statement.folded
         others = cues.OTHER_PERSON.search(self.question) or _ABOUT_HOUSEHOLD.search(self.question)
         if not others and ("family" in title or cues.of_someone_else(text, start, end)):
             return False
         if cues.UNREAL.search(self.question):
             return True
-        return not (title.startswith("goal") or cues.unreal(text, start, end))
+        return not ((title.startswith("goal") and ":" not in text) or cues.unreal(text, start, end))
 
     def mentions(self, statement: Statement, wanted: Set[str]) -> list[tuple[str, int, int]]:
+        """Where the wanted terms are said of the patient, and not as part of another thing's name."""
         return [
             (term, start, end)
             for term, start, end in statement.mentions
-            if term in wanted and self.holds_of_patient(statement, start, end)
+            if term in wanted
+            and self.holds_of_patient(statement, start, end)
+            and self.framing.issuperset(terms(cues.qualifiers(statement.folded, start, end)))
         ]
+
+    def heads(self, statement: Statement) -> bool:
+        """Whether the statement's heading names this topic and nothing else."""
+        return self.terms <= set(terms(statement.title)) <= self.framing
+
+    def labelled(self, statement: Statement) -> str | None:
+        """What follows "Allergies:", where that label names this topic and nothing else."""
+        label, _, rest = statement.text.partition(":")
+        named = self.terms <= set(terms(label)) <= self.framing
+        return " ".join(rest.split()).strip("*. ") if named and ":" not in rest else None
 
     def share(self, statement: Statement) -> float:
         """How much of the topic a statement and its heading name, from 0 to 1."""
-        named = {term for term, _, _ in self.mentions(statement, self.terms)}
-        named |= self.terms.intersection(terms(statement.title))
-        return min(1, len(named) / max(1, min(len(self.terms), ENOUGH_TERMS)))
+        if self.earliest and "at discharge" in statement.folded and not _EARLIEST.search(statement.folded):
+            return 0
+        own = {term for term, _, _ in self.mentions(statement, self.terms)}
+        above = self.terms.intersection(terms(statement.title)) - own if own or self.heads(statement) else ()
+        return min(1, (len(own) + BY_HEADING * len(above)) / max(1, min(len(self.terms), ENOUGH_TERMS)))
+
+    def standing(self, statement: Statement) -> tuple[int, int]:
+        """Lowest for the time that the question asks about: the newest, unless it asks for the first."""
+        past, day = bool(cues.PAST.search(statement.folded)), statement.date.toordinal()
+        at_first = any(cue[0] != "first" for cue in _EARLIEST.finditer(statement.folded))
+        if self.earliest:
+            return past - at_first, day
+        return -day, past or at_first
 
     def in_order(self, weighed: Iterable[tuple[Statement, float]]) -> list[tuple[Statement, float]]:
-        """The closest to the topic first, and of those the newest, unless the question asks for the first."""
+        """The closest to the topic first, and of those the timeliest."""
+        return sorted(weighed, key=lambda pair: (-pair[1], self.standing(pair[0]), pair[0].start))
 
-        def rank(pair: tuple[Statement, float]) -> tuple[float, int, bool, int]:
-            statement, share = pair
-            then = bool(cues.PAST.search(statement.folded) or _EARLIEST.search(statement.folded))
-            if self.earliest:
-                return (
-                    -share,
-                    statement.date.toordinal(),
-                    bool(cues.PAST.search(statement.folded)),
-                    statement.start,
-                )
-            return -share, -statement.date.toordinal(), then and self.latest, statement.start
 
-        return sorted((pair for pair in weighed if pair[1] > 0), key=rank)
+def simplified(field: Field) -> str:
+    """The question as a sentence, less what code settles and a small model trips on: time, and a pressure's half."""
+    bare = _LATEST.sub(" ", _EARLIEST.sub(" ", field.bare_question))
+    bare = _HALF.sub(" ", bare) if field.type is FieldType.NUMBER else bare
+    bare = " ".join(bare.split()).replace(" ,", ",").strip(" :?.,")
+    return f"{bare}?" if _IS_A_QUESTION.match(bare) else f"What is the {bare}?"

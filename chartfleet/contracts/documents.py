@@ -3,18 +3,26 @@
 import datetime as dt
 from bisect import bisect_right
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from chartfleet.contracts.base import Frozen, digest
 
 DateOrder = Literal["mdy", "dmy"]
 
 
+def _storable(value: str) -> str:
+    # PostgreSQL refuses NUL and lone surrogates. Both swaps keep every offset.
+    return value.replace("\0", " ").encode(errors="replace").decode()
+
+
+_Text = Annotated[str, AfterValidator(_storable)]
+
+
 class Signature(Frozen):
-    signer: str | None = None
-    credential: str | None = None
+    signer: _Text | None = None
+    credential: _Text | None = None
     date: dt.date | None = None
     source: str = "caller"
     """Where the signature was found, such as `legalAuthenticator` or `text`."""
@@ -23,27 +31,21 @@ class Signature(Frozen):
 class Document(Frozen):
     """One immutable version of a document's text."""
 
-    text: str = Field(repr=False)
-    external_id: str | None = None
-    title: str = Field("Untitled", repr=False)
-    kind: str = "note"
+    text: _Text = Field(repr=False)
+    external_id: _Text | None = None
+    title: _Text = Field("Untitled", repr=False)
+    kind: _Text = "note"
     date: dt.date | None = None
     """The date of service."""
     signatures: tuple[Signature, ...] | None = Field(None, repr=False)
     """None is unknown; an empty tuple is known to be unsigned."""
-    source_id: str | None = None
+    source_id: _Text | None = None
     """The document's id in the file that it came from."""
     page_starts: tuple[int, ...] = ()
     """The offset in `text` at which each page begins. Empty where the format has no pages."""
     ocr_pages: tuple[int, ...] = ()
     structured: bool = False
     """Rendered from coded EMR data rather than written by a person."""
-
-    @field_validator("text", "title", "kind")
-    @classmethod
-    def _storable(cls, value: str) -> str:
-        # PostgreSQL refuses NUL and lone surrogates. Both swaps keep every offset.
-        return value.replace("\0", " ").encode(errors="replace").decode()
 
     @cached_property
     def identity(self) -> str:
@@ -69,9 +71,9 @@ class ChartFile(Frozen):
 
     name: str = Field(repr=False)
     content: bytes = Field(repr=False)
-    external_id: str | None = None
-    title: str | None = Field(None, repr=False)
-    kind: str | None = None
+    external_id: _Text | None = None
+    title: _Text | None = Field(None, repr=False)
+    kind: _Text | None = None
     date: dt.date | None = None
     signatures: tuple[Signature, ...] | None = Field(None, repr=False)
 
@@ -86,29 +88,29 @@ class ReadOptions(Frozen):
 class Skipped(Frozen):
     """A file, attachment or page that could not be read."""
 
-    path: str
+    path: _Text
     """The file's name, followed by `#` and a locator where only a part of it is meant."""
-    reason: str
+    reason: _Text
 
 
 class Demographics(Frozen):
     """Who a chart is about, as far as its files say."""
 
-    names: tuple[str, ...] = Field((), repr=False)
+    names: tuple[_Text, ...] = Field((), repr=False)
     birth_date: dt.date | None = Field(None, repr=False)
     sex: str | None = None
-    identifiers: tuple[str, ...] = Field((), repr=False)
-    contacts: tuple[str, ...] = Field((), repr=False)
+    identifiers: tuple[_Text, ...] = Field((), repr=False)
+    contacts: tuple[_Text, ...] = Field((), repr=False)
     """Street addresses, phone numbers and e-mail addresses."""
 
 
 class PatientChart(Frozen):
     """All that a set of files holds about one patient."""
 
-    source_id: str | None = None
+    source_id: _Text | None = None
     """The patient's id in the files, where they give one."""
     patient: Demographics = Demographics()
     documents: tuple[Document, ...] = ()
-    retracted: tuple[str, ...] = ()
+    retracted: tuple[_Text, ...] = ()
     """Source ids of documents that the files name as replaced or entered in error."""
     skipped: tuple[Skipped, ...] = ()

@@ -85,7 +85,7 @@ def match_columns(headings: Sequence[str], columns: Columns) -> dict[str, int]:
 
 
 def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]+", "", heading).casefold()
+    return "".join(filter(str.isalnum, heading[:200])).casefold()
 
 
 def _header(lines: Lines, columns: Columns, required: Collection[str]) -> tuple[int, int]:
@@ -186,7 +186,7 @@ def read_sheets(content: bytes) -> dict[str, list[tuple[int, list[str]]]]:
             for sheet in book.worksheets:
                 if sheet.sheet_state != "visible":
                     continue
-                sheet.reset_dimensions()  # type: ignore[union-attr]  # Writers often state a wrong size.
+                sheet.reset_dimensions()  # Writers often state a wrong size.
                 lines = sheets[sheet.title] = []
                 for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
                     if any(cells := [cell_text(value) for value in values[: limits.COLUMNS]]):

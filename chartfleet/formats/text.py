@@ -16,8 +16,9 @@ def decode(content: bytes, encoding: str | None = None) -> str:
             text = content.decode(encoding)
         except (LookupError, UnicodeError):
             raise BadInput(f"not text in the encoding {encoding!r}") from None
-    elif (match := from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()) is not None:
-        text = str(match)
+    elif matches := from_bytes(content, cp_isolation=_ENCODINGS, threshold=10):
+        # The library ranks by looks, and can put "98.6Â°F" above the valid UTF-8 that it came from.
+        text = str(min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset))
     else:
         raise BadInput("not text in a known encoding; save it as UTF-8, or name its encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -33,10 +33,12 @@ def read_batch(files: Sequence[ChartFile], options: ReadOptions) -> list[Patient
         held[owner(entry.source)].append(entry)
     retracted: dict[Patient | None, dict[str, None]] = defaultdict(dict)
     for source, name in batch.retracted:
-        retracted[owner(source)].update(dict.fromkeys([name, within(source.file, name)]))
+        # A Bundle's DELETE names no patient.
+        for patient in [whose] if (whose := owner(source)) else [*patients, None]:
+            retracted[patient].update(dict.fromkeys([name, within(source.file, name)]))
     skipped: dict[Patient | None, dict[Skipped, None]] = defaultdict(dict)
     for source, reason in batch.skipped:
-        skipped[owner(source)][Skipped(path=source.path.replace("\0", " "), reason=reason)] = None
+        skipped[owner(source)][Skipped(path=source.path, reason=reason)] = None
 
     charts = []
     ids = _source_ids(patients)

@@ -51,7 +51,7 @@ def read_ccda(root: Element, source: Source) -> list[Entry]:
     version = (int(number),) if number.isdecimal() and _id(root.find("setId")) else ()
     names = [name and (f"{name}#{at + 1}" if at else name) for at in range(len(entries))]
     return [
-        Entry(entry.source, entry.amended(source_id=each).document, version)
+        Entry(entry.source, entry.amended(source_id=each).document, version, _id(root.find("id")))
         for entry, each in zip(entries, names, strict=True)
     ]
 

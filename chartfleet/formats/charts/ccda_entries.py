@@ -90,7 +90,7 @@ class Entries:
         ]
         said = ", ".join(detail for detail in details if detail)
         own = f"{head} ({said})" if head and said else head
-        inner = []
+        inner: list[str] = []
         for link in statement.xpath("entryRelationship | component"):
             negated = "Not: " if link.get("negationInd") == "true" else ""
             inner += (negated + line for line in map(self.line, link) if line)

@@ -130,12 +130,13 @@ def _person(pid: Segment) -> Person:
         identifiers=[(system or UNKNOWN, value) for system, value in [*ids, ("ssn", pid.get(19))]],
         contacts=[place[0] for place in pid.repeats(11)]
         + [each[0] or each[3] or each[5] + each[6] for each in phones],
-        mentions=[Person(identifiers=[(UNKNOWN, pid.get(18)), (UNKNOWN, pid.get(20))])],
+        mentions=[Person(identifiers=[(UNKNOWN, pid.get(18)), (UNKNOWN, pid.get(20))])] if pid.get(5) else [],
     )
 
 
 def _read_patient(header: Segment, segments: Sequence[Segment], source: Source) -> list[Entry]:
-    sent = stamp_order(header.get(7))
+    # An original replaces nothing, whenever it was sent.
+    sent = (0,) if header.get(9, 2) in ("T01", "T02") else stamp_order(header.get(7))
     if txa := next((segment for segment in segments if segment.name == "TXA"), None):
         entries = _read_document(header.get(9, 2), txa, segments, source)
     elif any(segment.name in ("OBX", "OBR") for segment in segments):
@@ -150,27 +151,27 @@ def _read_patient(header: Segment, segments: Sequence[Segment], source: Source) 
 def _read_document(event: str, txa: Segment, segments: Sequence[Segment], source: Source) -> list[Entry]:
     name, parent = txa.get(12) or txa.get(12, 3), txa.get(13) or txa.get(13, 3)
     if event == "T11" or txa.get(19) in ("CA", "OB"):
-        source.retract(name)
+        if name:
+            source.retract(name)
         return []
     if event in ("T09", "T10") and parent not in ("", name):
         source.retract(parent)
     is_addendum = event in ("T05", "T06")
     title = txa.get(25) or txa.get(2, 2) or _KINDS.get(txa.get(2), txa.get(2))
     observed = [segment.get(7) for segment in segments if segment.name == "OBR"]
-    return _entries(
+    entries = _entries(
         segments,
         source,
-        f"{name}+addendum" if is_addendum and parent in ("", name) else name,
+        f"{name}+addendum" if is_addendum and name and parent in ("", name) else name,
         is_version=not is_addendum,
         title=f"Addendum: {title}" if is_addendum else title,
         kind=(txa.get(2, 2) or _KINDS.get(txa.get(2), "")).lower(),
         date=next(filter(None, map(stamp_date, [txa.get(4), *observed, txa.get(6), txa.get(7)])), None),
         signatures=_signatures(txa),
-    ) or _nothing("an HL7 document notice with no content that can be read")
-
-
-def _nothing(reason: str) -> list[Entry]:
-    raise BadInput(reason)
+    )
+    if not entries and not any(segment.get(2) in ("ED", "RP") for segment in segments):
+        raise BadInput("an HL7 notice of a document, without its content")
+    return entries
 
 
 def _signatures(txa: Segment) -> tuple[Signature, ...] | None:
@@ -241,6 +242,8 @@ def _entries(
             lines.append(_result(segment))
     text = "\n".join(lines).strip()
     entries = [entry for chunks in files for entry in source.part("attachment").read_base64("".join(chunks))]
+    if not text and segments and segments[0].name == "OBR" and len(segments) == 1:
+        source.skip("an HL7 order with neither a name nor results")
     if text:
         entries.append(Entry(source, Document(text=text)) if known.get("structured") else note(text, source))
     names = [name and (f"{name}#{at + 1}" if at else name) for at in range(len(entries))]

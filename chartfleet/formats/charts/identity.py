@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from chartfleet.contracts.base import digest
 from chartfleet.contracts.documents import ChartFile, Document
@@ -27,7 +28,7 @@ def corrected(entries: Sequence[Entry], files: Sequence[ChartFile]) -> Iterator[
             if counts[id(file)] > 1:
                 given["external_id"] = within(file, document.source_id or digest(document.text)[:16])
             # The caller says that files under one id are versions, so the last one stands.
-            entry = Entry(entry.source, document, (positions[id(file)], *entry.version))
+            entry = replace(entry, version=(positions[id(file)], *entry.version))
         yield entry.amended(**given) if given else entry
 
 
@@ -36,19 +37,26 @@ def settle(entries: Sequence[Entry], retracted: Collection[str]) -> list[Documen
     rivals: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         name = entry.document.source_id or ""
-        if name not in retracted and name.partition("#")[0] not in retracted:
+        if not any(each and each in retracted for each in (name, name.partition("#")[0], entry.alias)):
             rivals[entry.document.identity].append(entry)
     documents: dict[str, Document] = {}
     for claims in rivals.values():
         # An entry that states no version may be another document under a reused id, so it stays.
-        latest = max(entry.version for entry in claims)
-        current = [entry.document for entry in claims if entry.version in (latest, ())]
+        latest = {
+            _subject(entry.document): entry.version for entry in sorted(claims, key=lambda e: e.version)
+        }
+        current = [each.document for each in claims if each.version in (latest[_subject(each.document)], ())]
         distinct = {(document.date or dt.date.min, document.text): document for document in reversed(current)}
         # Sorted by content, so that neither file names nor their order decide which keeps the id.
         for rank, key in enumerate(sorted(distinct)):
             document = _renamed(distinct[key], digest(*key)[:12]) if rank else distinct[key]
             documents[document.identity] = document
     return list(documents.values())
+
+
+def _subject(document: Document) -> tuple[str, ...]:
+    """What versions of one document have in common. A reused id joins a scan to a lab result."""
+    return () if document.external_id else (document.kind, document.title if document.structured else "")
 
 
 def _renamed(document: Document, mark: str) -> Document:

@@ -11,8 +11,10 @@ from chartfleet.formats import limits
 Element = etree._Element
 
 _BLOCKS = frozenset(
-    "address article aside blockquote br caption dd div dl dt fieldset footer form h1 h2 h3 h4 h5 h6 header hr"  # noqa: SIM905
-    " item legend li list main nav ol p paragraph section table ul".split()
+    """
+    address article aside blockquote br caption dd div dl dt fieldset footer form h1 h2 h3 h4 h5 h6 header
+    hr item legend li list main nav ol p paragraph section table ul
+    """.split()  # noqa: SIM905
 )
 _UNSEEN = frozenset({"head", "script", "style", "template", "title"})
 

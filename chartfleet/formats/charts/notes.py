@@ -4,7 +4,7 @@ import datetime as dt
 import re
 import textwrap
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.errors import BadInput
@@ -39,6 +39,7 @@ _FIELD_START = re.compile(r"(?:^\W*|[|;,•·(\t]\s*|\s\s|\s[-–—]\s|[\d)]\.?
 _NAME_WORD = r"[^\W\d_][\w'’.-]*"
 _NAME = re.compile(rf"{_NAME_WORD}(?:,? {_NAME_WORD}){{1,4}}")
 _PARTICLES = frozenset({"de", "del", "la", "van", "von", "der", "da", "di", "bin", "al"})
+_BANNER = re.compile(r"^Patient(?: [Nn]ame)?:(?s:.{1,120}?)\b(?:DOB|MRN|Date of [Bb]irth):.{1,80}", re.M)
 _HEADER_LINES = 30
 
 
@@ -50,7 +51,11 @@ def note(text: str, source: Source, *, title: str = "", dated: bool = False, **k
     lines = [re.sub(r"\*+|__", "", line[:300]).strip() for line in text[:20_000].split("\n")]
     lines = [line for line in lines if any(map(str.isalnum, line))][:_HEADER_LINES] or [""]
     fields = _fields(lines)
-    source = source.about(_person(fields, source) or None)
+    person = _person(fields, source)
+    # A cover sheet can push the banner below the header; anonymization still needs the name.
+    banners = islice(_BANNER.finditer(text), 20)
+    person.mentions += (_person(_fields(banner[0].split("\n")), source) for banner in banners)
+    source = source.about(person or None)
     document = Document(
         text=text,
         title=_shorten(title or next(iter(fields["title"] or fields["kind"]), "") or lines[0]),

@@ -33,6 +33,8 @@ def recognise(image: "Image") -> str:
     # A fax is often fed upside down, and a scan sideways.
     for angle in (0, 180, 90, 270):
         result = engine()(grey.rotate(angle, expand=True).convert("RGB"))
+        if not result.txts and angle:
+            break
         if result.txts and _is_legible(result):
             return _lines(result)
     raise BadInput("OCR found no legible text in the image")

@@ -11,7 +11,7 @@ from itertools import combinations
 from chartfleet.contracts.documents import Demographics
 
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr"})
-_PLACEHOLDER = re.compile(r"unk(nown)?|n/?a|none|null|[0\W]*|999-?99-?9999", re.I)
+_PLACEHOLDER = re.compile(r"unk(nown)?|n/?a|none|null|\W*|[0\W]{5,}|999-?99-?9999", re.I)
 _SEXES = {"f": "female", "female": "female", "m": "male", "male": "male", "o": "other", "other": "other"}
 UNKNOWN = "?"
 """Begins the system of an id whose issuer the file does not name."""
@@ -41,7 +41,9 @@ class Person:
         self.sex = _SEXES.get((self.sex or "").lower())
 
     def __bool__(self) -> bool:
-        return bool(self.names or self.identifiers or self.record_ids or self.birth_date)
+        return bool(
+            self.names or self.identifiers or self.record_ids or self.birth_date or any(self.mentions)
+        )
 
 
 def given_first(name: str) -> str:
@@ -58,7 +60,7 @@ class Patient:
         self.names = {_words(name) for name in person.names}
         self.births = {person.birth_date} if person.birth_date else set()
         ids = [*person.identifiers, *((UNKNOWN, value) for value in person.record_ids)]
-        self.ids = {(system, re.sub(r"[\s-]", "", value).casefold()) for system, value in ids}
+        self.ids = set(ids)
 
     def absorb(self, other: "Patient") -> None:
         self.people += other.people
@@ -103,9 +105,12 @@ def group(people: Iterable[Person]) -> tuple[list[Patient], list[Person]]:
         same = [old for old in near if _same(old, new)]
         if any(_differ(a, b) for a, b in combinations(same, 2)):
             same = []
-        if not same and not person.coded and not _stranger(new, near, bool(patients)):
-            vague.append(person)
-            continue
+        if not same and not person.coded:
+            if not _is_stranger(new, near):
+                vague.append(person)
+                continue
+            # A header puts a name to the one patient whom the other files only number.
+            same = [old for old in patients if not old.names] if len(patients) == 1 else []
         kept, *others = [*same, new]
         for other in others:
             kept.absorb(other)
@@ -125,6 +130,8 @@ def _same(a: Patient, b: Patient) -> bool:
         in_prose = not b.people[0].coded and not (a.births and b.births)
         return named_alike and (born_alike or bare or in_prose) and not _numbered_apart(a, b)
     certain = any(x == y and x != UNKNOWN for x, y in issuers)
+    if _numbered_apart(a, b) and not (certain and (named_alike or not (a.names and b.names))):
+        return False  # Twins on one insurance number, or one export's id in another.
     if a.births and b.births and not born_alike:
         # One mistyped part of a birth date does not outweigh a name and an id.
         return named_alike and any(_one_slip(x, y) for x in a.births for y in b.births)
@@ -132,11 +139,9 @@ def _same(a: Patient, b: Patient) -> bool:
         return certain or born_alike or any(UNKNOWN in (x[:1], y[:1]) for x, y in issuers)
     if named_alike:
         return True
-    if _numbered_apart(a, b):  # Twins on one insurance number.
-        return False
     if any(x[0] == y[0] or set(x) <= set(y) or set(y) <= set(x) for x in a.names for y in b.names):
         return certain or born_alike
-    return certain and born_alike and _share_a_word(a, b)
+    return born_alike and _share_a_word(a, b)
 
 
 def _differ(a: Patient, b: Patient) -> bool:
@@ -144,11 +149,9 @@ def _differ(a: Patient, b: Patient) -> bool:
     return born_apart or _numbered_apart(a, b) or bool(a.names and b.names and not _named_alike(a, b))
 
 
-def _stranger(new: Patient, near: Iterable[Patient], anyone: bool) -> bool:
+def _is_stranger(new: Patient, near: Iterable[Patient]) -> bool:
     """Whether a note's header describes someone of their own, rather than a known patient loosely."""
-    if not (new.names and (new.births or new.ids)):
-        return False
-    return not anyone or all(_differ(old, new) for old in near)
+    return bool(new.names and (new.births or new.ids)) and all(_differ(old, new) for old in near)
 
 
 def _numbered_apart(a: Patient, b: Patient) -> bool:
@@ -181,4 +184,4 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def _distinct(values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(storable for value in values if (storable := value.replace("\0", "").strip())))
+    return tuple(dict.fromkeys(filter(None, map(str.strip, values))))

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -16,6 +17,9 @@ from chartfleet.formats.charts import ocr
 from chartfleet.formats.charts.notes import paged_note
 from chartfleet.formats.charts.source import Entry, Source
 
+Box = tuple[float, float, float, float]
+
+_DRAWN_OBJECTS = 500  # So many shapes with so little text are letters drawn as outlines.
 _PDFIUM = threading.Lock()  # PDFium crashes if two threads enter it.
 _PICTURE_SHARE = 0.1  # Above a logo, below a pasted table of results.
 _STAMP_CHARS = 200  # A fax header or a page number over a scan is not its text.
@@ -34,11 +38,13 @@ def read_pdf(content: bytes, source: Source) -> list[Entry]:
                 layer = page.get_textpage()
                 text = _clean(layer.get_text_range())
                 pages[index] = "\n".join([text, *_annotations(pdf, page, layer)]).strip()
-                if _is_scanned(page, layer, text):
+                if area := _scanned_area(page, layer, text):
                     scanned.append(index)
                     limits.check(len(scanned), limits.OCR_PAGES, "scanned pages in a file")
-                    if lines := _unseen(_recognise(page), "" if _is_garbled(text) else text):
-                        pages[index] = "\n".join(["" if _is_garbled(text) else pages[index], *lines])
+                    if _is_garbled(text):
+                        pages[index] = text = ""
+                    if lines := _unseen(_recognise(page, area), text):
+                        pages[index] = "\n".join([pages[index], *lines])
                         ocr_pages.append(index + 1)
         for index in range(pdf.count_attachments()):
             source.part(f"attachment {index + 1}").skip(
@@ -68,15 +74,25 @@ def _is_garbled(text: str) -> bool:
     return len(re.findall("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]", text)) > 0.3 * len(text)
 
 
-def _is_scanned(page: Any, layer: Any, text: str) -> bool:
-    if not text:
-        return next(page.get_objects(), None) is not None
-    area = 0.0
-    for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = bounds = _bounds(image)
-        if len(layer.get_text_bounded(*bounds)) < _STAMP_CHARS:
-            area += (right - left) * (top - bottom)
-    return bool(area >= _PICTURE_SHARE * page.get_width() * page.get_height()) or _is_garbled(text)
+def _scanned_area(page: Any, layer: Any, text: str) -> Box | None:
+    """The part of a page whose words, if it has any, are not in its text layer."""
+    whole: Box = page.get_bbox()
+    if len(text) < _STAMP_CHARS:
+        objects = sum(1 for _ in islice(page.get_objects(), _DRAWN_OBJECTS))
+        if objects == _DRAWN_OBJECTS or (objects and not text):
+            return whole
+    if _is_garbled(text):
+        return whole
+    images = map(_bounds, page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
+    bare = [box for box in images if len(layer.get_text_bounded(*box)) < _STAMP_CHARS]
+    if sum(map(_size, bare)) < _PICTURE_SHARE * _size(whole):
+        return None
+    lefts, bottoms, rights, tops = zip(*bare, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def _size(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def _bounds(image: Any) -> Any:
@@ -86,10 +102,13 @@ def _bounds(image: Any) -> Any:
     return bounds
 
 
-def _recognise(page: Any) -> str:
+def _recognise(page: Any, area: Box) -> str:
     ocr.engine()
+    left, bottom, right, top = page.get_bbox()
+    margins = (area[0] - left, area[1] - bottom, right - area[2], top - area[3])
+    crop = [0 if page.get_rotation() else max(0, margin - 10) for margin in margins]
     scale = min(200 / 72, 2400 / max(page.get_size()))
-    return ocr.recognise(page.render(scale=scale, may_draw_forms=False).to_pil())
+    return ocr.recognise(page.render(scale=scale, crop=crop, may_draw_forms=False).to_pil())
 
 
 def _unseen(recognised: str, text: str) -> list[str]:

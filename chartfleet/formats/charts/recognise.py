@@ -62,7 +62,7 @@ def _read_text(content: bytes, source: Source) -> list[Entry]:
         raise BadInput("binary data in no format that is read" if opening else "holds no text")
     if opening.startswith("{\\rtf"):
         return word.read_rtf(text, source)
-    if re.match(r'\{\s*(?:["}]|$)|\[\s*(?:\{|\[|\]\s*$)', opening):
+    if re.match(r'\{\s*(?:["}]|$)|\[\s*(?:\{|\[\s*[\[{"]|\]\s*$)', opening):
         return records.read_json(text, source)
     if re.match(r"(?:MSH|FHS|BHS)[^\w\s]{4}", opening):
         return hl7.read_hl7(text, source)

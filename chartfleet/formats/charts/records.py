@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from chartfleet.contracts.base import digest
@@ -29,16 +30,7 @@ def read_json(text: str, source: Source) -> list[Entry]:
     rows = []
     for line, value in _values(text, source):
         _check_nesting(value)
-        if isinstance(value, dict) and "resourceType" not in value:
-            lists = [
-                each
-                for each in value.values()
-                if isinstance(each, list) and each and isinstance(each[0], dict)
-            ]
-            if len(lists) == 1 and "text" not in match_columns(list(value), COLUMNS):  # {"notes": [...]}
-                shared = {key: each for key, each in value.items() if each is not lists[0] and key != "id"}
-                value = [{**shared, **item} if isinstance(item, dict) else item for item in lists[0]]
-        for at, item in enumerate(value if isinstance(value, list) else [value]):
+        for at, item in enumerate(_unwrapped(value)):
             if isinstance(item, dict) and "resourceType" in item:
                 source.batch.resources.append((source, item))
             else:
@@ -50,12 +42,29 @@ def read_json(text: str, source: Source) -> list[Entry]:
     return _read_rows(rows, source)
 
 
+def _unwrapped(value: Any) -> list[Any]:
+    """The records in a list, or in a wrapper such as `{"patient_id": 7, "notes": [...]}`."""
+    if not isinstance(value, dict) or "resourceType" in value:
+        return value if isinstance(value, list) else [value]
+    lists = [
+        key for key, each in value.items() if isinstance(each, list) and each and isinstance(each[0], dict)
+    ]
+    shared = {key: each for key, each in value.items() if key not in lists}
+    if len(lists) != 1 or "text" in match_columns(list(shared), COLUMNS):
+        return [value]
+    known = _row(0, shared).cells
+    patient = {key: known[key] for key in (*PATIENT_KEYS, "first_name", "birth_date", "sex") if key in known}
+    return [
+        {**patient, **item} if isinstance(item, dict) and "resourceType" not in item else item
+        for item in value[lists[0]]
+    ]
+
+
 def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
     lines = text.split("\n")
-    is_lines = sum(line.startswith("{") and line.rstrip().endswith("}") for line in lines[:20]) > (
-        any(line[:1].isspace() and line.strip() for line in lines[:20]) * 20
-    )
-    is_lines = is_lines and text.lstrip().startswith("{") and not lines[0].rstrip().endswith(("[", "{"))
+    opening = list(islice(filter(None, map(str.strip, lines)), 2))
+    # A value on each line lets one corrupt line be reported and the others read.
+    is_lines = all(line[0] == "{" for line in opening) and opening[0][-1] not in "[{," and len(opening) > 1
     for number, chunk in enumerate(lines if is_lines else [text], 1):
         with (source.part(f"line {number}") if is_lines else source).guard():
             end = 0
@@ -115,7 +124,8 @@ def read_delimited(content: bytes, text: str, source: Source) -> list[Entry] | N
     if source.locator or not source.file.name.lower().endswith((".csv", ".tsv")):
         # Prose can hold a small table, so under another name only a file that opens with a header counts.
         opening = [line for line in text[:2000].split("\n") if line.strip(",;\t ")][:3]
-        headers = [match_columns(re.split(r"[,;\t|]", line), COLUMNS) for line in opening if line[0] != "|"]
+        rows_of_cells = [re.split(r"[,;\t|]", line) for line in opening if line[0] != "|"]
+        headers = [match_columns(cells, COLUMNS) for cells in rows_of_cells if len(cells) > 1]
         if not any(len(found) > 1 and "text" in found for found in headers):
             return None
     rows = _table(content, source)

@@ -24,13 +24,14 @@ _SIGNED = re.compile(
 _UNSIGNED = re.compile(
     r"^[^\w\n]{0,12}(?:(?:draft|(?:signature )?status|signature|signed(?: by)?)[^\w\n]{1,6}"
     r"|this (?:note|document|report) (?:is|has) )?"
-    r"(?:unsigned(?: draft| note)?|not (?:yet |been )?signed|(?:awaiting|pending) signature|signature pending)"
+    r"(?:unsigned(?: draft| note)?|not (?:yet |been )?signed|(?:awaiting|pending) signature"
+    r"|signature pending)"
     r"[^\w\n]{0,12}(?:draft[^\w\n]{0,12})?$|^signature: *pending\W{0,3}$|^signed: *no\W{0,3}$",
     re.I | re.M,
 )
 _CREDENTIAL = re.compile(
-    r"M\.?D\.?|D\.?O\.?|R\.?N\.?|Ph\.?D\.?|PharmD|PsyD|RPh|L[PV]N|[AFC]?R?NP(?:-B?C)?|APRN|DNP|PA(?:-C)?|D?PT|PTA"
-    r"|OTR?(?:/L)?|C?OTA|(?:CCC-)?SLP|L?[CM]?SW|[BM]SN|RDN?|CNA|HHA|DPM|DDS|CRNA|CNM|RR?T|CWOCN|MBBS"
+    r"M\.?D\.?|D\.?O\.?|R\.?N\.?|Ph\.?D\.?|PharmD|PsyD|RPh|L[PV]N|[AFC]?R?NP(?:-B?C)?|APRN|DNP|PA(?:-C)?"
+    r"|D?PT|PTA|OTR?(?:/L)?|C?OTA|(?:CCC-)?SLP|L?[CM]?SW|[BM]SN|RDN?|CNA|HHA|DPM|DDS|CRNA|CNM|RR?T|CWOCN|MBBS"
 )
 _AFTER_NAME = re.compile(r"\s(?:on|at|dated?|(?:date|time)\S*:)\s|\s[-–—|@]\s|(?<!\w)\d|[(;|]|\s{3}", re.I)
 _NOT_A_SIGNER = re.compile(

@@ -105,6 +105,8 @@ class Entry:
     document: Document
     version: tuple[float, ...] = ()
     """Orders entries that share a source id, where the format says that they are versions."""
+    alias: str = ""
+    """Another id by which a later document may name this one as replaced."""
 
     def amended(self, **known: object) -> "Entry":
         """This entry, with whichever of the document's attributes are known better."""

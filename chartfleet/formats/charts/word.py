@@ -85,7 +85,8 @@ def read_rtf(text: str, source: Source) -> list[Entry]:
         if len(picture[0]) > 2 * PICTURE_BYTES:
             source.part(f"picture {number}").skip(PICTURE_UNREAD)
     # striprtf drops page headers and footers, which is where a note names its patient and its signer.
-    plain = rtf_to_text(re.sub(r"\{\\(?:header|footer)[lrf]?\b ?", "{", text), errors="replace")
+    text = re.sub(r"\{\\(?:header|footer)[lrf]?\b ?", "{", text)
+    plain = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
     plain = plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     lines = [row_text(line.split("|")) if line.endswith("|") else line for line in plain.split("\n")]
     return [note("\n".join(lines).strip(), source)]

@@ -15,13 +15,14 @@ from chartfleet.formats.charts.source import Batch, Entry, Source
 
 LEFT_OUT = frozenset(
     # Billing; directories, read through the references to them; definitions; a server's own records.
-    "Account ChargeItem Claim ClaimResponse CoverageEligibilityRequest CoverageEligibilityResponse"  # noqa: SIM905
-    " ExplanationOfBenefit Invoice PaymentNotice PaymentReconciliation"
-    " Endpoint Group HealthcareService Location Medication Organization OrganizationAffiliation Practitioner"
-    " PractitionerRole Schedule Slot Substance"
-    " ActivityDefinition CapabilityStatement CodeSystem ConceptMap Library Measure PlanDefinition Questionnaire"
-    " SearchParameter StructureDefinition ValueSet"
-    " AuditEvent MessageHeader OperationOutcome Parameters Provenance Subscription".split()
+    """
+    Account ChargeItem Claim ClaimResponse CoverageEligibilityRequest CoverageEligibilityResponse
+    ExplanationOfBenefit Invoice PaymentNotice PaymentReconciliation Endpoint Group HealthcareService
+    Location Medication Organization OrganizationAffiliation Practitioner PractitionerRole Schedule Slot
+    Substance ActivityDefinition CapabilityStatement CodeSystem ConceptMap Library Measure PlanDefinition
+    Questionnaire SearchParameter StructureDefinition ValueSet AuditEvent MessageHeader OperationOutcome
+    Parameters Provenance Subscription
+    """.split()  # noqa: SIM905
 )
 _ATTACHMENTS = {
     "DocumentReference": "content.attachment",
@@ -31,12 +32,12 @@ _ATTACHMENTS = {
     "Consent": "sourceAttachment",
     "Observation": "valueAttachment",
 }
-_DATES = (
-    "effectiveDateTime effectivePeriod.start effectiveInstant performedDateTime performedPeriod.start"  # noqa: SIM905
-    " occurrenceDateTime authoredOn authored recordedDate onsetDateTime onsetPeriod.start period.start"
-    " whenHandedOver dateAsserted collection.collectedDateTime createdDateTime date dateTime issued sent start"
-    " startDate recordedOn created".split()
-)
+_DATES = """
+    effectiveDateTime effectivePeriod.start effectiveInstant performedDateTime performedPeriod.start
+    occurrenceDateTime authoredOn authored recordedDate onsetDateTime onsetPeriod.start period.start
+    whenHandedOver dateAsserted collection.collectedDateTime createdDateTime date dateTime issued sent start
+    startDate recordedOn created
+    """.split()  # noqa: SIM905
 # A note comes before the report that repeats it, and a Binary after all that may point at it.
 _ORDER = {"DocumentReference": 0, "Binary": 2}
 
@@ -108,7 +109,7 @@ class FhirReader:
         data = resource.data
         renderer = Renderer(resource, self._index)
         if resource.type == "Composition":
-            entries = [note("\n".join(self._sections(data, renderer)), source, dated=True)]
+            entries = [note("\n".join(filter(None, self._sections(data, renderer))), source, dated=True)]
         else:
             entries = self._attachments(resource, source)
         kind = concept(first(data, "type", "code", "category"))

@@ -23,12 +23,19 @@ def every(value: Any, path: str) -> list[Any]:
     """All the values at a dotted path."""
     values = many(value)
     for key in path.split("."):
-        values = [item for each in values if isinstance(each, dict) for item in many(each.get(key))]
+        parents, values = values, []
+        for parent in parents:
+            if isinstance(parent, dict) and key in parent:
+                values += many(parent[key])
     return values
 
 
 def first(value: Any, *paths: str) -> Any:
-    return next((found for path in paths for found in every(value, path) if found not in ("", None)), None)
+    for path in paths:
+        for found in every(value, path):
+            if found not in ("", None):
+                return found
+    return None
 
 
 def narrative(holder: Json) -> str:
@@ -92,6 +99,8 @@ class Index:
     def add(self, data: Json, source: Source, url: str = "") -> Iterator[Resource]:
         """Index a resource, or all that a Bundle holds."""
         if data.get("resourceType") == "Bundle":
+            if not data.get("entry") and str(data.get("total")) != "0":
+                source.skip("a Bundle that holds no entries")
             for number, entry in enumerate(many(data.get("entry")), 1):
                 inner = first(entry, "resource")
                 if isinstance(inner, dict) and "resourceType" in inner:

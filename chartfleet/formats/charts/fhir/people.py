@@ -71,7 +71,7 @@ class Subjects:
             self._absent[key] = self._prefixed(record_id) or Person(
                 names=[] if record_id or value else [given_first(display)],
                 record_ids=[record_id] if record_id else [],
-                identifiers=[(system or UNKNOWN, str(value))] if value else [],
+                identifiers=[(str(system or UNKNOWN).removeprefix("urn:oid:"), str(value))] if value else [],
             )
         if display:
             self._absent[key].mentions.append(Person(names=[given_first(display)]))
@@ -99,7 +99,7 @@ def _person(resource: Resource) -> Person:
         ],
         contacts=[*map(str, every(places, "line") + every(places, "text") + every(data, "telecom.value"))],
         record_ids=[
-            *filter(None, [resource.id]),
+            *([resource.id] if resource.id and not resource.container else []),
             *(key.removeprefix("Patient/") for key in linked if key.startswith("Patient/")),
         ],
     )

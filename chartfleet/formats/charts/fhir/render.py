@@ -5,14 +5,18 @@ Elements are rendered by their shape rather than from a list, so that nothing a 
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from chartfleet.formats.charts.fhir.index import Index, Json, Resource, every, first, many, narrative
+from chartfleet.formats.charts.markup import markup_text, parse_html
 
 _PLUMBING = frozenset(
-    "resourceType id meta implicitRules language contained identifier masterIdentifier groupIdentifier subject"  # noqa: SIM905
-    " patient instantiatesCanonical instantiatesUri linkId definition sequence system data photo link"
-    " presentedForm udiCarrier distinctIdentifier questionnaire".split()
+    """
+    resourceType id meta implicitRules language contained identifier masterIdentifier groupIdentifier
+    subject patient instantiatesCanonical instantiatesUri linkId definition sequence system data photo link
+    presentedForm udiCarrier distinctIdentifier questionnaire
+    """.split()  # noqa: SIM905
 )
 _SUBJECTS = (
     "code",
@@ -26,6 +30,7 @@ _SUBJECTS = (
     "type",
     "description",
 )
+_CODING = frozenset({"system", "version", "code", "display", "userSelected"})
 _STATES = ("verificationStatus", "clinicalStatus", "status", "lifecycleStatus")
 _SYSTEMS = {"icd-10": "ICD-10", "icd-9": "ICD-9", "snomed": "SNOMED", "loinc": "LOINC", "rxnorm": "RxNorm"}
 _SYSTEMS |= {"cpt": "CPT", "cvx": "CVX", "hcpcs": "HCPCS"}
@@ -34,6 +39,7 @@ _TYPE_SUFFIX = re.compile(
 )
 
 
+@lru_cache(maxsize=2048)
 def words(name: str) -> str:
     """`dosageInstruction` as `dosage instruction`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|-", " ", _TYPE_SUFFIX.sub("", name)).lower()
@@ -68,8 +74,8 @@ class Renderer:
             return self.value(data.get("relationship"))
         if self._resource.type == "QuestionnaireResponse":
             return str(data.get("questionnaire") or "").rpartition("/")[2]
-        named = first(data, "name", "deviceName.name")
-        return self.value(named or data.get(self._subject))
+        named = self.value(first(data, "name", "deviceName.name") or data.get(self._subject))
+        return markup_text(parse_html(named)) if re.match(r"<(?:span|div|p)\b", named) else named
 
     def text(self) -> str:
         data = self._data
@@ -91,10 +97,9 @@ class Renderer:
         if self._resource.type == "Patient":
             lines += map(self._identifier, every(data, "identifier"))
         lines.append(self._codes())
-        if first(data, "text.status") in ("additional", "extensions") or not self.name():
-            lines.append(
-                narrative(data) if first(data, "text.status") == "additional" or len(lines) < 4 else ""
-            )
+        # A generated narrative only repeats the elements, unless there are next to none.
+        if first(data, "text.status") == "additional" or (len(lines) < 4 and not self.name()):
+            lines.append(narrative(data))
         return "\n".join(filter(None, lines))
 
     def value(self, value: Any) -> str:
@@ -116,11 +121,12 @@ class Renderer:
         result = next((key for key in keys if re.match("value[A-Z]", key)), "")
         if "url" in keys and keys <= {"url", result}:
             return self._extension(element, result)
-        if "reference" in keys or ("identifier" in keys and keys <= {"identifier", "type", "display"}):
+        if isinstance(element.get("reference"), str) or (
+            "identifier" in keys and keys <= {"identifier", "type", "display"}
+        ):
             return self._reference(element)
-        if keys <= {"coding", "text"} or keys <= {"system", "version", "code", "display", "userSelected"}:
-            if not isinstance(element.get("code"), dict):
-                return concept(element)
+        if keys <= {"coding", "text"} or (keys <= _CODING and not isinstance(element.get("code"), dict)):
+            return concept(element)
         if "value" in keys and keys <= {"value", "comparator", "unit", "system", "code", "currency"}:
             unit = first(element, "unit", "code", "currency") or ""
             unit = "" if unit == "1" or re.fullmatch(r"\{.*\}", unit) else unit
@@ -153,7 +159,7 @@ class Renderer:
             if key not in _PLUMBING and key not in told and key != "extension" and not key.startswith("_")
             if (text := self.value(value))
         }
-        bare = ("text", "value", "code", "repeat", "item", "doseAndRate", "detail", "individual", "location")
+        bare = ("text", "value", "code", "repeat", "item", "doseAndRate", "detail", "individual", "reference")
         return ", ".join(text if key in bare else f"{words(key)}: {text}" for key, text in shown.items())
 
     def _repeat(self, repeat: Json) -> str:

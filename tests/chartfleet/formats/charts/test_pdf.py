@@ -1,0 +1,75 @@
+import datetime as dt
+import io
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from pypdf import PdfWriter
+
+from chartfleet.formats import limits
+from tests.support.charts import chart, document, public, refusal
+from tests.support.data import shared
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rapidocr")
+
+
+def scan(format, *, angle=0, blank_pages=0):
+    page = Image.new("L", (740, 740), "white")
+    ImageDraw.Draw(page).text((40, 60), "Weight today 177 lb", font=ImageFont.load_default(36))
+    more = [Image.new("L", page.size, "white")] * blank_pages
+    page.rotate(angle).save(buffer := io.BytesIO(), format, save_all=bool(more), append_images=more)
+    return buffer.getvalue()
+
+
+def saved(writer):
+    writer.write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def test_text_has_its_pages_and_date():
+    (read,) = public("text-pdf/pacio-BSJ-MedReconciliation.pdf")
+    (review,) = read.documents
+    assert (len(review.page_starts), review.date, review.ocr_pages) == (8, dt.date(2024, 9, 21), ())
+    assert review.page_at(review.text.rindex("SUSPEND")) == 8
+
+
+def test_typed_values_are_part_of_the_text():
+    assert (
+        "VeteranLastName: Testerson"
+        in document(shared("forms/acroforms-va/21-4142.filled.pdf").read_bytes()).text
+    )
+    assert "☒" not in document(shared("forms/acroforms-va/10-10CG.pdf").read_bytes()).text
+
+
+@pytest.mark.parametrize("content", [scan("PDF"), scan("TIFF", angle=180, blank_pages=1)], ids=["pdf", "fax"])
+def test_a_scan_is_read_and_marked(content):
+    pytest.importorskip("rapidocr")
+    read = document(content)
+    assert (read.text.strip(), read.ocr_pages) == ("Weight today 177 lb", (1,))
+
+
+@pytest.mark.usefixtures("without_ocr")
+@pytest.mark.parametrize("format", ["PDF", "PNG", "JPEG", "TIFF"])
+def test_without_the_extra_a_scan_is_unread(format):
+    assert "'ocr' extra" in refusal(scan(format))
+
+
+@pytest.mark.usefixtures("without_ocr")
+def test_results_pasted_as_a_picture_are_not_taken_for_blank():
+    (read,) = public("text-pdf")
+    assert len(read.documents) == 6
+    assert [each.path.rpartition("/")[2] for each in read.skipped] == ["pacio-path-report-jenny-m.pdf#page 1"]
+
+
+def test_an_encrypted_or_endless_pdf_is_refused():
+    writer = PdfWriter()
+    for _ in range(limits.PAGES + 1):
+        writer.add_blank_page(10, 10)
+    assert refusal(saved(writer)) == "over the limit of 2,000 pages"
+    writer.encrypt("secret")
+    assert refusal(saved(writer)).startswith("encrypted PDF")
+
+
+def test_a_huge_image_is_refused_before_it_is_decoded():
+    pytest.importorskip("rapidocr")
+    Image.new("1", (8000, 8000)).save(buffer := io.BytesIO(), "PNG")
+    assert "pixels" in chart(buffer.getvalue()).skipped[0].reason

@@ -1,0 +1,46 @@
+from tests.support.charts import document, public, zipped
+
+NAMESPACE = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def test_docx_keeps_headers_and_rows_and_drops_tracked_deletions():
+    def p(text):
+        return f"<p><r><t>{text}</t></r></p>"
+
+    body = f"""<p><r><t>Takes </t></r><del><r><delText>10</delText></r></del>
+        <ins><r><t>20 mg</t></r></ins></p>
+        <tbl><tr><tc>{p("Weight")}</tc><tc>{p("177 lb")}</tc></tr></tbl>
+        <p><r><rPr><strike/></rPr><t>Falls</t></r></p>"""
+    members = {
+        "word/document.xml": f"<document {NAMESPACE}><body>{body}</body></document>",
+        "word/header1.xml": f"<hdr {NAMESPACE}>{p('Date: 2026-03-04')}</hdr>",
+    }
+    assert (
+        document(zipped(members)).text == "Date: 2026-03-04\nTakes 20 mg\nWeight | 177 lb\n[deleted: Falls]"
+    )
+
+
+def test_rtf_keeps_headers_rows_and_accents():
+    rtf = r"{\rtf1\ansi{\header Date: 2026-03-04\par}Jos\'e9\par\trowd Weight\cell 177 lb\cell\row}"
+    assert document(rtf).text == "Date: 2026-03-04\nJosé\nWeight | 177 lb"
+
+
+def test_files_named_rtf_are_read_for_what_they_are():
+    (read,) = public("ctakes-rtf")
+    hernia, dysphagia, _ = (each.text for each in read.documents)
+    assert "umbilical hernia" in hernia
+    assert "\\" not in hernia
+    assert "“shoddy at best”" in dysphagia
+
+
+def test_html_is_its_visible_text():
+    read = document(
+        """<!doctype html><html><head><title>Visit</title><style>p {}</style></head><body><script>x()</script>
+        <p>No <b>chest</b>
+        pain &amp; WBC 5x10<sup>3</sup></p><table><tr><td>Weight<td><td>177 lb</table>
+        <input type=checkbox checked>Cane <input type=checkbox>Walker"""
+    )
+    assert (read.title, read.text) == (
+        "Visit",
+        "No chest pain & WBC 5x10^3\nWeight | | 177 lb\n☒ Cane ☐ Walker",
+    )

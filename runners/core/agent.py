@@ -1,6 +1,6 @@
 """An agent: a prompt, its tools, and the answer tool that ends its loop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
@@ -39,13 +39,15 @@ class Agent(Generic[A]):
     tools: Sequence[Tool[Any]] = ()
     system: str | None = None
     """A verbatim system prompt, in place of the template's."""
+    only_tools: Collection[str] | None = None
+    """Names that narrow its own tools and those that extensions add."""
 
     def start(self, variables: Mapping[str, str], ctx: RunContext) -> Conversation:
         """Render the opening request. No model is called."""
         name = self.prompt.name
         request = self.prompt.render(variables, ctx)
-        added = [tool for each in ctx.extensions for tool in each.tools(name, ctx)] if self.tools else []
-        tools = [*self.tools, *added]
+        added = self._kept(self._added_tools(ctx))
+        tools = [*self._kept(self.tools), *added]
         system, *rest = request.messages
         if system.role != "system":
             system, rest = Message("system"), [system, *rest]
@@ -69,6 +71,15 @@ class Agent(Generic[A]):
                 span.usage = ctx.meter.total
             span.outputs = answer
             return answer, call
+
+    def _added_tools(self, ctx: RunContext) -> list[Tool[Any]]:
+        if not ctx.extensions or not any(tool.fetches for tool in self.tools):
+            return []
+        ctx = replace(ctx, lookups=self.tools)
+        return [tool for extension in ctx.extensions for tool in extension.tools(self.prompt.name, ctx)]
+
+    def _kept(self, tools: Sequence[Tool[Any]]) -> list[Tool[Any]]:
+        return [tool for tool in tools if self.only_tools is None or tool.name in self.only_tools]
 
     def _well_formed(self, talk: Conversation, ctx: RunContext, stream: bool) -> tuple[A, ToolCall]:
         for _ in range(MAX_MALFORMED_ANSWERS):

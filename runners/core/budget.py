@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import gevent
+
 from chartfleet.contracts.flags import Reason
 from runners.core.errors import RunFailed
 
@@ -40,3 +42,16 @@ class TimeBudget:
             self._waiters -= 1
             if not self._waiters:
                 self._deadline += time.monotonic() - self._waiting_since
+
+
+@contextmanager
+def time_limit(seconds: float, late: Exception | type[Exception]) -> Iterator[None]:
+    """Break off a block that waits too long in a gevent worker. No `except Exception` in it can stop this."""
+    alarm = gevent.Timeout(max(0, seconds))
+    try:
+        with alarm:
+            yield
+    except gevent.Timeout as fired:
+        if fired is not alarm:
+            raise
+        raise late from None

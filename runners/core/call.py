@@ -4,11 +4,10 @@ import random
 import time
 from collections import Counter
 
-import gevent
-
 from chartfleet.contracts.results import Chunk
 from chartfleet.contracts.usage import Usage
 from runners.core import tracing
+from runners.core.budget import time_limit
 from runners.core.context import RunContext
 from runners.core.errors import RunFailed
 from runners.core.model import Fault, ModelReply, ModelRequest, OnToken, ProviderError
@@ -83,14 +82,15 @@ def call_once(request: ModelRequest, ctx: RunContext, on_token: OnToken | None =
 def _complete(request: ModelRequest, ctx: RunContext, on_token: OnToken | None) -> ModelReply:
     # An SDK's timeout is per read, so it never ends a dripping reply.
     left, call_s = ctx.budget.left, ctx.config.timeouts.call_s
-    alarm = gevent.Timeout(max(0, min(left, call_s)))
     try:
-        with alarm:
+        with time_limit(min(left, call_s), _Late):
             return ctx.provider.complete(request, on_token)
-    except gevent.Timeout as fired:
-        if fired is not alarm:
-            raise
-    raise ctx.budget.spent() if left <= call_s else _abandoned(request)
+    except _Late:
+        raise (ctx.budget.spent() if left <= call_s else _abandoned(request)) from None
+
+
+class _Late(Exception):
+    """The call outlasted call_s or the item's budget."""
 
 
 def _abandoned(request: ModelRequest) -> ProviderError:

@@ -3,8 +3,9 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from chartfleet.contracts.config import RunConfig
 from chartfleet.contracts.prompts import PromptRevision
@@ -15,6 +16,9 @@ from runners.core.chart import Chart
 from runners.core.errors import Interrupted
 from runners.core.extension import Extension
 from runners.core.model import ModelReply, ModelRequest, Provider, ProviderError
+
+if TYPE_CHECKING:
+    from runners.core.tool import Tool
 
 MAX_RETRY_AFTER_S = 120
 
@@ -72,6 +76,8 @@ class RunContext:
     """Runner.run starts one of item_s."""
     meter: Meter = field(default_factory=Meter)
     extensions: tuple[Extension, ...] = ()
+    lookups: Sequence["Tool[Any]"] = ()
+    """For extensions: the own tools of the agent that they are asked to add to."""
     emit: Callable[[Chunk], None] | None = None
     """Where chunks go while a run is streamed."""
     trace_parent: Mapping[str, str] | None = None

@@ -15,7 +15,7 @@ class Extension:
     """Override what you need. `agent` is the name of the agent's prompt."""
 
     def tools(self, agent: str, ctx: RunContext) -> Sequence[Tool[Any]]:
-        """Further lookups. An agent that has none of its own, such as a judge, is given none."""
+        """Further lookups. An agent that cannot fetch documents, such as a judge, is given none."""
         return ()
 
     def policy(self, agent: str, ctx: RunContext) -> str:
@@ -30,9 +30,12 @@ class Extension:
         """A message to append to the result. It is never citable."""
         return None
 
-    def wants_tokens(self, agent: str) -> bool:
+    def wants_tokens(self, agent: str, ctx: RunContext) -> bool:
         """Whether this agent's replies should be streamed, for `on_token`."""
         return False
 
     def on_token(self, agent: str, text: str, ctx: RunContext) -> None:
         """A piece of a streamed reply."""
+
+    def close(self) -> None:
+        """Release connections and processes. They also end with this process."""

@@ -49,7 +49,7 @@ def run_loop(talk: Conversation, ctx: RunContext, *, stream: bool = False) -> To
     A model call is one step, and running the lookups that it asked for is another.
     """
 
-    listening = stream or any(extension.wants_tokens(talk.agent) for extension in ctx.extensions)
+    listening = stream or any(extension.wants_tokens(talk.agent, ctx) for extension in ctx.extensions)
     # A reply that is streamed for a hook alone stays out of the caller's stream.
     calling = ctx if stream or not ctx.emit else replace(ctx, emit=None)
 

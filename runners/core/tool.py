@@ -31,6 +31,8 @@ class Tool(ABC, Generic[A]):
     name: str
     description: str
     arguments: type[A]
+    fetches = False
+    """Whether it brings in documents. Only an agent with such a tool is given plugins' tools."""
 
     @property
     def spec(self) -> ToolSpec:

@@ -67,9 +67,7 @@ def ask_field(assignment: Assignment[Form], opening: Opening, ask: str, ctx: Run
 def _length(answer: Submission, field: Field) -> int:
     if field.type is not FieldType.TEXT or answer.value is None:
         return 0
-    if isinstance(answer.value, str):
-        return len(answer.value)
-    return max(map(len, answer.value)) if field.repeats else len("; ".join(answer.value))
+    return len(answer.value) if isinstance(answer.value, str) else max(map(len, answer.value))
 
 
 def _shorten(

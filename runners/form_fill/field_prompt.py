@@ -1,15 +1,15 @@
 """The field agent's prompt: first all that a job's fields share, then the one field."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from chartfleet.contracts.config import RunConfig
-from chartfleet.contracts.documents import Document
 from chartfleet.contracts.drafts import Drafted
 from chartfleet.contracts.evidence import Span
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.forms import Field, FieldType, Form
+from gates.grounding import joined
 from runners.core.case import Assignment
 from runners.core.chart import Chart
 from runners.core.context import RunContext
@@ -100,20 +100,8 @@ def _stored(prior: Drafted, chart: Chart) -> Opening:
     if any(span.document_id not in documents for span in prior.evidence):
         raise RunFailed(Reason.STALE, "the stored evidence is no longer in the chart; re-grade in full")
     entries = []
-    for span in _joined(prior.evidence, documents):
+    for span in sorted(joined(prior.evidence), key=lambda each: reading_order(documents[each.document_id])):
         document = documents[span.document_id]
         partial = {"excerpt": "true"} if span.end - span.start < len(document.text) else {}
         entries.append(document_tag(document, document.text[span.start : span.end], **partial))
     return Opening("\n".join(["<manifest>", *entries, "</manifest>"]), prior.evidence)
-
-
-def _joined(spans: Iterable[Span], documents: Mapping[str, Document]) -> list[Span]:
-    """In reading order, with spans that touch made one, so that no text is sent twice."""
-    joined: list[Span] = []
-    for span in sorted(spans, key=lambda each: (reading_order(documents[each.document_id]), each.start)):
-        last = joined[-1] if joined else None
-        if last and last.document_id == span.document_id and span.start <= last.end:
-            joined[-1] = last.model_copy(update={"end": max(last.end, span.end)})
-        else:
-            joined.append(span)
-    return joined

@@ -10,6 +10,8 @@ from runners.core.context import RunContext
 from runners.core.runner import Runner, concurrently
 from runners.form_fill.field_agent import ask_field
 from runners.form_fill.field_prompt import FIELD_PROMPT, asks, opening_of
+from runners.form_fill.reader_agent import read_field
+from runners.form_fill.reader_prompt import READER_PROMPTS
 from runners.tools.manifest import manifest_of
 
 BOXES_AT_ONCE = 32
@@ -17,7 +19,7 @@ BOXES_AT_ONCE = 32
 
 class FormFillRunner(Runner[Assignment[Form], Drafted]):
     name = "form_fill"
-    prompts = (FIELD_PROMPT.name,)
+    prompts = (FIELD_PROMPT.name, *READER_PROMPTS)
 
     def metadata(self, inputs: Assignment[Form]) -> Mapping[str, object]:
         return {
@@ -28,15 +30,13 @@ class FormFillRunner(Runner[Assignment[Form], Drafted]):
 
     def execute(self, inputs: Assignment[Form], ctx: RunContext) -> Drafted:
         field = inputs.spec.fields[inputs.position]
-        if field.unsupported is not None:
+        if field.unsupported:
             return _unasked(Reason.UNSUPPORTED_FIELD, field.unsupported)
         if not manifest_of(ctx.chart).documents:
             return _unasked(Reason.EMPTY_CHART)
         if inputs.prior and not inputs.prior.evidence:
             return _unasked(Reason.CHART_NOT_READ, "the first run stored no evidence to decide from")
         if not ctx.provider.calls_tools:
-            from runners.form_fill.reader_agent import read_field
-
             return read_field(field, ctx, inputs.prior)
 
         opening, asked = opening_of(inputs, ctx), asks(field, ctx.config)

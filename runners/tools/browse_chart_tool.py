@@ -1,6 +1,6 @@
 """The field agent's fetch_document, which also pages through a manifest too long for the prompt."""
 
-from runners.core.chart import Shown
+from runners.core.chart import Chart, Shown
 from runners.core.context import RunContext
 from runners.core.markup import document_tag
 from runners.core.tool import ToolError
@@ -9,6 +9,9 @@ from runners.tools.manifest import ENTRIES_PER_PAGE, MANIFEST_ID, manifest_of
 
 
 class BrowseChart(FetchDocument):
+    def offered(self, chart: Chart) -> str:
+        return manifest_of(chart).listing
+
     def call(self, arguments: Fetch, ctx: RunContext, shown: Shown) -> str:
         name, _, kind = arguments.document_id.strip().partition(":")
         if name != MANIFEST_ID:

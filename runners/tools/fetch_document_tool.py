@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pydantic import Field
 
 from chartfleet.contracts.evidence import Span
-from runners.core.chart import Shown
+from runners.core.chart import Chart, Shown
 from runners.core.context import RunContext
 from runners.core.markup import document_tag
 from runners.core.tool import Arguments, Tool, ToolError
@@ -23,9 +23,14 @@ class FetchDocument(Tool[Fetch]):
     name = "fetch_document"
     description = "Read a document of the chart. A long one comes a page at a time."
     arguments = Fetch
+    fetches = True
 
     def __init__(self, allowed: Collection[str] | None = None) -> None:
         self._allowed = allowed
+
+    def offered(self, chart: Chart) -> str:
+        """The entries of the documents that it was limited to."""
+        return "\n".join(document_tag(chart.documents[each]) for each in sorted(self._allowed or ()))
 
     def call(self, arguments: Fetch, ctx: RunContext, shown: Shown) -> str:
         wanted = arguments.document_id.strip()

@@ -1,0 +1,3 @@
+tools:
+  - path: latest_lab.tool.yaml
+    agents: [form-field-*, audit-question-*]

@@ -1,0 +1,3 @@
+plugins:
+  - path: pharmacy
+    agents: [form-field-*]

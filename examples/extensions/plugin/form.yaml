@@ -1,0 +1,3 @@
+id: plugin-example
+fields:
+  - {id: filled, type: date, question: "When was the diuretic last filled?"}

@@ -1,0 +1,1 @@
+"""What an operator adds to the agents: hooks, tool plugins, skills and sub-agents."""

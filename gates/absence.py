@@ -1,9 +1,9 @@
 """The search record, and when it proves that something is not in the chart."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from heapq import nsmallest
+from functools import cache
+from itertools import islice
 from typing import get_args
 
 from chartfleet.contracts.audit import DateWindow, Exclusion, Listed, Plan, SearchRecord, Selection
@@ -13,7 +13,6 @@ from chartfleet.contracts.questions import CaseFacts
 from gates.outcome import Outcome
 
 MAX_LISTED = 50
-_WORTH_A_LOOK = {why: place for place, why in enumerate(get_args(Exclusion))}
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,22 +28,24 @@ class Search:
 
     def record(self) -> SearchRecord:
         selected, rejected = set(self.selection.selected), set(self.selection.rejected)
-
-        def why(key: str, document: Document) -> Exclusion:
+        admits = cache(self.plan.admits)
+        others: dict[Exclusion, list[str]] = {why: [] for why in get_args(Exclusion)}
+        for key, document in self.documents.items():
+            if key in self.read:
+                continue
             if key in selected:
-                return "not_read"
-            if document.date and not self.plan.admits(document.date):
-                return "outside_window"
-            return "not_relevant" if key in rejected else "not_considered"
-
-        others = {key: why(key, document) for key, document in self.documents.items() if key not in self.read}
-        first = nsmallest(MAX_LISTED, others, key=lambda key: (_WORTH_A_LOOK[others[key]], key))
+                others["not_read"].append(key)
+            elif document.date and not admits(document.date):
+                others["outside_window"].append(key)
+            else:
+                others["not_relevant" if key in rejected else "not_considered"].append(key)
+        listed = (self._listed(key, why) for why, keys in others.items() for key in sorted(keys))
         return SearchRecord(
             required=self.plan.documents or tuple(criterion.text for criterion in self.plan.criteria),
             window=self.plan.window,
             examined=tuple(self._listed(key) for key in sorted(self.read)),
-            ruled_out=tuple(self._listed(key, others[key]) for key in first),
-            ruled_out_counts=Counter(others.values()),
+            ruled_out=tuple(islice(listed, MAX_LISTED)),
+            ruled_out_counts={why: len(keys) for why, keys in others.items() if keys},
             unreadable=self.selection.unreadable,
         )
 

@@ -31,7 +31,7 @@ def check_figures(
     sources = "\n".join([*(each.context for each in citations), *(each.quote for each in citations)])
     dates = {*given, *dates_in(sources), *(document.date for document in cited if document.date)}
     dates |= {each.date for document in cited for each in document.signatures or () if each.date}
-    numbers = numbers_in(sources).union(*(numbers_in(document.title) for document in cited))
+    numbers = {number for each in (sources, *(d.title for d in cited)) for number, _ in numbers_in(each)}
 
     rest, missing = fold(text), []
     for start, end, readings in list(find_dates(rest)):

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from chartfleet.contracts.audit import DateWindow
 from chartfleet.contracts.documents import Document
-from gates.dates import find_dates
+from gates.dates import find_dates, month_first
 from gates.tokens import fold
 
+_ORDER_CHARS = 10_000
 _BIRTH_DATE = re.compile(
     r"\b(?:dob|d\.o\.b\.?|date of birth|birth ?date|born(?: on)?)[\s:]*"
     r"(?:\d[\d/.-]+|[a-z]+\.? \d{1,2},? \d{4}|\d{1,2} [a-z]+,? \d{4})",
@@ -25,20 +26,25 @@ def evidence_dates(quote: str, document: Document, *, signed: bool = False) -> s
     """
     if document.date is None:
         return set()
-    stated = _stated(_BIRTH_DATE.sub(" ", quote), document.date)
+    stated = _stated(_BIRTH_DATE.sub(" ", quote), document, document.date)
     if not signed:
         return {document.date, *stated}
     signing = {signature.date for signature in document.signatures or () if signature.date}
     # A quote that names one signature's date is about that signature, and not about its co-signers.
-    named = stated & _stated("\n".join(_SIGNING.findall(quote)), document.date)
+    named = stated & _stated("\n".join(_SIGNING.findall(quote)), document, document.date)
     signing = named or signing
     return {document.date, *stated, *signing} if signing else set()
 
 
-def _stated(text: str, written: dt.date) -> set[dt.date]:
-    """03/04/26 has several readings. The one nearest to the document's own date is taken."""
+def _stated(text: str, document: Document, written: dt.date) -> set[dt.date]:
+    """03/04/26 is the document's date if it can be, else month first unless its other dates are not."""
+    folded = fold(text)
+    if not (found := list(find_dates(folded))):
+        return set()
+    own = {start for start, _, readings in found if written in readings}
     return {
-        min(readings, key=lambda day: (abs(day - written), day)) for _, _, readings in find_dates(fold(text))
+        written if start in own else min(readings, key=lambda day: abs(day - written))
+        for start, _, readings in find_dates(folded, month_first(document.text[:_ORDER_CHARS]) is not False)
     }
 
 

@@ -1,6 +1,7 @@
 """Plans, drafts of audit verdicts and chat answers, and the findings shown beside a verdict."""
 
 import datetime as dt
+from collections.abc import Container
 from typing import Literal
 
 from pydantic import Field
@@ -13,6 +14,7 @@ Basis = Literal["quoted", "late", "absent"]
 """What a fail rests on: words that show it, a date after the window, or a record that is not there."""
 Needs = Literal["one_instance", "latest", "every_instance"]
 Exclusion = Literal["not_read", "not_considered", "not_relevant", "outside_window"]
+"""Why a document was not read in full, those most worth a reviewer's look first."""
 
 
 class DateWindow(Frozen):
@@ -70,6 +72,11 @@ class Selection(Frozen):
     chart_size: int = 0
     unreadable: int = 0
     """How many files, attachments or pages of the chart could not be read."""
+
+    def narrowed(self, keep: Container[str]) -> "Selection":
+        selected = tuple(key for key in self.selected if key in keep)
+        rejected = (*self.rejected, *(key for key in self.selected if key not in keep))
+        return self.model_copy(update={"selected": selected, "rejected": rejected})
 
 
 class Claim(Quote):

@@ -10,6 +10,8 @@ questions:
   - id: depression_screening
     question: Was a depression screening done?
     window: {anchor: start_of_care, days_after: 5}
+  - id: therapy_evaluation
+    question: Was the physical therapy evaluation done within 5 days of the start of care?
   - id: plan_of_care_signed
     question: Did the physician sign the plan of care?
   - id: medicines_reconciled

@@ -38,18 +38,20 @@ class AuditQuestionRunner(Runner[Assignment[QuestionSet], Drafted]):
             raise RunFailed(Reason.INTERNAL_ERROR, "the question set has no such position")
         question = inputs.spec.questions[inputs.position]
         inquiry = Inquiry(question.question, inputs.facts, question.window)
+        shown = Shown()
         if prior is None:
             prepared = prepare(inquiry, ctx)
         elif not isinstance(prior.draft, AuditDraft):
             raise RunFailed(Reason.INTERNAL_ERROR, "the stored draft is not of an audit question")
         else:
+            shown.fetched.update((document.id, document) for document in prior.fetched)
+            ctx = with_fetched(ctx, shown.fetched)
             prepared = recall(inquiry, prior.draft, prior.evidence, ctx)
             if not prepared.preloaded:
                 return prior
         if prepared.condition != "ready":
             return Drafted(draft=AuditDraft(plan=prepared.plan, selection=prepared.selection))
 
-        shown = Shown()
         if not ctx.provider.calls_tools:
             draft = read_verdict(prepared, ctx, shown, stored=prior is not None)
         else:

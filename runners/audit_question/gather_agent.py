@@ -2,14 +2,14 @@
 
 from pydantic import Field
 
-from chartfleet.contracts.audit import QuestionDraft
+from chartfleet.contracts.audit import Claim, QuestionDraft
 from gates.grounding import joined
 from runners.chart_question.briefing import criterion_text, excerpts
 from runners.chart_question.chart_view import with_fetched
 from runners.chart_question.checking import check_quotes
 from runners.chart_question.critique_agent import around, quotes_text
 from runners.chart_question.reading_agent import read_and_answer
-from runners.chart_question.replies import Cited, Quoted, claims
+from runners.chart_question.replies import Cited, Quoted, Reply, claims
 from runners.chart_question.stage import Prepared
 from runners.core.agent import Agent, AnswerTool
 from runners.core.chart import Shown
@@ -17,13 +17,12 @@ from runners.core.context import RunContext
 from runners.core.markup import as_data
 from runners.core.prompt import Prompt
 from runners.core.runner import concurrently
-from runners.core.tool import Arguments
 
 MIN_STEPS = 9
 NOTE_CHARS = 1_000
 
 
-class Report(Arguments):
+class Report(Reply):
     citations: tuple[Quoted, ...] = Field(description="Every passage that bears on it, for or against.")
     notes: str | None = Field(None, description="What you looked for and did not find. No verdict.")
 
@@ -43,7 +42,8 @@ def gather(prepared: Prepared, ctx: RunContext, shown: Shown) -> tuple[str, str]
         own, criterion = Shown(), criterion_text(number, criteria[number - 1])
         return read_and_answer(GATHERER, prepared, ctx, own, {"criterion": criterion}, steps), own
 
-    found, notes = [], []
+    found: list[Claim] = []
+    notes = []
     for number, (report, own) in enumerate(concurrently(gather_for, range(1, len(criteria) + 1)), 1):
         shown.add(*own.spans)
         shown.fetched.update(own.fetched)

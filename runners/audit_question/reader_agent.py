@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from chartfleet.contracts.audit import AuditDraft, Basis, Claim, Critique, Verdict
+from chartfleet.contracts.audit import AuditDraft, Basis, Claim, Critique, DateWindow, Verdict
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Quote, Span
 from gates.timing import evidence_dates
 from runners.chart_question.date_intent import speaks_of_time
-from runners.chart_question.overlap import MIN_SHARE, share, subject_of
+from runners.chart_question.overlap import share, subject_of
 from runners.chart_question.stage import Prepared
-from runners.core.call import call_model
+from runners.chart_question.yes_no_prompt import RECHECK_YES_NO, chance_of_yes
 from runners.core.chart import Shown
 from runners.core.context import RunContext
 from runners.core.prompt import Prompt
@@ -19,16 +19,26 @@ from runners.form_fill.reader_cues import OTHER_PERSON, of_someone_else
 from runners.retrieval.passages import sentences
 
 READ = Prompt("audit-question-read", shared=0)
-RECHECK = Prompt("audit-question-recheck", shared=0)
-READER_PROMPTS = (READ.name, RECHECK.name)
+READER_PROMPTS = (READ.name, RECHECK_YES_NO.name)
 MAX_SENTENCES = 6
 MAX_OCCURRENCES = 24
 MIN_WORDS = 4
-MIN_SHARE_TO_FAIL = 0.75
+MIN_OVERLAP = 0.7
 SURE = 0.7
-_DENIAL = re.compile(r"\b(?:not|never|no|without|refused|declined|missed|unsigned)\b|n['’]t\b", re.I)
+# "No pain on assessment" denies a finding, and not that the assessment was made.
+_DENIAL = re.compile(
+    r"\b(?:not|never|refused|declined|unsigned)\b|n['’]t\b"
+    r"|\bno\b[^.;,]*\b(?:done|completed|made|performed|obtained|given)\b",
+    re.I,
+)
+_CALLED_OFF = re.compile(
+    r"\b(?:refused|declined|missed|cancell?ed|rescheduled|unable to|not (?:done|completed|performed|home))\b",
+    re.I,
+)
+_NEGATIVE = re.compile(r"\b(?:no|not|never|without|free)\b", re.I)
 _INTENTION = re.compile(
-    r"\b(?:will|is to|are to|to be|should|must|needs? to|due|planned|scheduled|next|pending|awaiting|if)\b",
+    r"\b(?:will|is to|are to|to be|should|must|needs? to|due|planned|scheduled|next|pending|awaiting|if"
+    r"|ordered|referred)\b|^\W*(?:plan|goals?)\s*:",
     re.I,
 )
 
@@ -41,8 +51,8 @@ class Reading:
     """The model's probability that the sentence answers yes."""
 
     @property
-    def claim(self) -> Claim:
-        return Claim(document_id=self.document.id, quote=self.sentence)
+    def quote(self) -> Quote:
+        return Quote(document_id=self.document.id, quote=self.sentence)
 
 
 def read_verdict(prepared: Prepared, ctx: RunContext, shown: Shown, *, stored: bool) -> AuditDraft:
@@ -51,77 +61,88 @@ def read_verdict(prepared: Prepared, ctx: RunContext, shown: Shown, *, stored: b
     draft = AuditDraft(plan=prepared.plan, selection=prepared.selection, proposed="needs_review")
     if speaks_of_time(subject) and not prepared.inquiry.window:
         return draft.model_copy(update={"rationale": "The question's timing needs a declared window."})
-    limit = MAX_OCCURRENCES if criterion.max_gap_days else MAX_SENTENCES
+    ranked = sorted(_sentences(subject, prepared, ctx, stored), key=lambda each: -each[0])
+    if not stored:
+        # A document with no sentence to read was selected on its words alone.
+        selection = draft.selection.narrowed({span.document_id for _, span in ranked})
+        draft = draft.model_copy(update={"selection": selection})
+        if not ranked:
+            return AuditDraft(plan=draft.plan, selection=selection)
     affirmed, denied = [], []
-    for overlap, span in sorted(_sentences(subject, prepared, ctx, stored), key=lambda each: -each[0])[
-        :limit
-    ]:
+    for _, span in ranked[: MAX_OCCURRENCES if criterion.max_gap_days else MAX_SENTENCES]:
         shown.add(span)
         document = ctx.chart.documents[span.document_id]
         sentence = document.text[span.start : span.end]
-        reading = Reading(document, sentence, _ask(READ, subject, document, sentence, ctx))
-        # A small model also says no to what is merely beside the point, so a no needs the chart's own denial.
+        reading = Reading(document, sentence, chance_of_yes(READ, document, sentence, ctx, question=subject))
+        # It also says no to what is beside the point, so a no needs the chart's own denial.
+        denies = _DENIAL.search(sentence) and not _NEGATIVE.search(subject)
         if reading.yes >= SURE:
             affirmed.append(reading)
-        elif reading.yes <= 1 - SURE and overlap >= MIN_SHARE_TO_FAIL and _DENIAL.search(sentence):
+        elif reading.yes <= 1 - SURE and denies:
             denied.append(reading)
 
-    window = criterion.window
-    timely, late = affirmed, []
-    if window:
-        dates = [(each, evidence_dates(each.sentence, each.document)) for each in affirmed]
-        timely = [each for each, days in dates if days and all(day in window for day in days)]
-        late = [each for each, days in dates if days and window.end and min(days) > window.end]
-    verdict: Verdict = "pass" if timely or not (late or denied) else "fail"
-    basis: Basis = "late" if late and not timely else "quoted"
-    if not (grounds := timely or late or denied or affirmed):
+    verdict, basis, grounds = _weigh(affirmed, denied, criterion.window)
+    if not grounds:
         return draft.model_copy(update={"rationale": "No sentence that was read settles the question."})
     grounds = grounds if criterion.max_gap_days else grounds[:1]
-    denies = not (timely or late) and bool(denied)
     critique = None
     if ctx.config.audit.self_critique:
-        agrees = ((_ask(RECHECK, subject, g.document, g.sentence, ctx) > 0.5) != denies for g in grounds)
-        critique = Critique(upheld=all(agrees), reason="The sentence was read again in other words.")
-    against = denied[:1] if timely else []
+        again = (
+            chance_of_yes(RECHECK_YES_NO, g.document, g.sentence, ctx, question=subject) for g in grounds
+        )
+        upheld = all((yes > 0.5) == (first.yes > 0.5) for first, yes in zip(grounds, again, strict=True))
+        critique = Critique(upheld=upheld, reason="The sentence was read again in other words.")
+    against = denied[:1] if verdict == "pass" else []
     return draft.model_copy(
         update={
             "proposed": verdict,
             "basis": basis,
-            "citations": tuple(each.claim for each in grounds),
-            "conflicting": tuple(
-                Quote(document_id=each.document.id, quote=each.sentence) for each in against
-            ),
+            "citations": tuple(Claim(**dict(each.quote)) for each in grounds),
+            "conflicting": tuple(each.quote for each in against),
             "confidence": round(min(max(each.yes, 1 - each.yes) for each in grounds), 3),
             "critique": critique,
-            "rationale": "It is recorded only after the window closed." if basis == "late" else "",
         }
     )
+
+
+def _weigh(
+    affirmed: list[Reading], denied: list[Reading], window: DateWindow | None
+) -> tuple[Verdict, Basis, list[Reading]]:
+    window = window or DateWindow()
+    dates = [(each, evidence_dates(each.sentence, each.document)) for each in affirmed]
+    if timely := [each for each, days in dates if days and all(day in window for day in days)]:
+        return "pass", "quoted", timely
+    if late := [each for each, days in dates if days and window.end and min(days) > window.end]:
+        return "fail", "late", late
+    # What is left is early or undated. The gates decide whether that matters.
+    return ("pass", "quoted", affirmed) if affirmed else ("fail", "quoted", denied)
 
 
 def _sentences(
     subject: str, prepared: Prepared, ctx: RunContext, stored: bool
 ) -> Iterator[tuple[float, Span]]:
     """The sentences that could record what is asked, each with its share of the question's words."""
-    documents = ctx.chart.documents
-    whole = (
-        Span(document_id=key, start=0, end=len(documents[key].text)) for key in prepared.selection.selected
-    )
+    documents, selected = ctx.chart.documents, prepared.selection.selected
+    whole = (Span(document_id=key, start=0, end=len(documents[key].text)) for key in selected)
+    # One word is all that tells a nurse's signature from a physician's.
+    least = 1 if prepared.plan.criteria[0].signed else MIN_OVERLAP
     for span in prepared.preloaded if stored else whole:
         document = documents[span.document_id]
         for start, end in sentences(document.text, span.start, span.end):
             sentence = document.text[start:end]
-            if len(sentence.split()) < MIN_WORDS or _INTENTION.search(sentence):
+            if not (own := share(subject, sentence)) or not _is_record(sentence.lower(), subject.lower()):
                 continue
-            folded = sentence.lower()
-            if of_someone_else(folded, len(folded), len(folded)) and not OTHER_PERSON.search(subject.lower()):
+            # A document's title records the event only if the event took place.
+            if sentence.strip("#* ") == document.title and _CALLED_OFF.search(document.text):
                 continue
-            own = share(subject, sentence)
-            if own and (overlap := share(subject, f"{document.title}\n{sentence}")) > MIN_SHARE:
+            # The title may supply words, but a heading or a fragment must have them all itself.
+            overlap = share(subject, f"{document.title}\n{sentence}")
+            if overlap >= least and (own == 1 or len(sentence.split()) >= MIN_WORDS):
                 yield overlap + own / 100, Span(document_id=document.id, start=start, end=end)
 
 
-def _ask(prompt: Prompt, question: str, document: Document, sentence: str, ctx: RunContext) -> float:
-    variables = {"title": document.title[:120], "sentence": " ".join(sentence.split()), "question": question}
-    reply = call_model(replace(prompt.render(variables, ctx), choices=("yes", "no")), ctx)
-    score = 1.0 if reply.score is None else reply.score
-    return score if reply.message.text.strip().lower().startswith("yes") else 1 - score
+def _is_record(sentence: str, subject: str) -> bool:
+    """Whether it tells of something done for the patient, unless plans or others are what is asked about."""
+    if any(found[0][:5] not in subject for found in _INTENTION.finditer(sentence)):
+        return False
+    return bool(OTHER_PERSON.search(subject)) or not of_someone_else(sentence, len(sentence), len(sentence))

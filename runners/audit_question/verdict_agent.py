@@ -6,29 +6,28 @@ from pydantic import Field
 
 from chartfleet.contracts.audit import AuditDraft, Basis, Verdict
 from runners.chart_question.reading_agent import read_and_answer
-from runners.chart_question.replies import AnyCase, Cited, Confidence, Quoted, claims, quotes
+from runners.chart_question.replies import AnyCase, Cited, Confidence, Quoted, Reply, claims, quotes
 from runners.chart_question.stage import Prepared
 from runners.core.agent import Agent, AnswerTool
 from runners.core.chart import Shown
 from runners.core.context import RunContext
 from runners.core.prompt import Prompt
-from runners.core.tool import Arguments
 from runners.tools.date_tool import DATE_TOOLS
 
 JUDGE_STEPS = 7
 
 
-class VerdictReply(Arguments):
+class VerdictReply(Reply):
     # Evidence comes first, so that the verdict is written after it.
     citations: tuple[Cited, ...] = Field((), description="The chart's words that prove the verdict.")
-    conflicting: tuple[Quoted, ...] | None = Field(
-        None, description="Only where the chart contradicts those citations: the other side's words."
+    conflicting: tuple[Quoted, ...] = Field(
+        (), description="Only where the chart contradicts those citations: the other side's words."
     )
     rationale: str | None = Field(None, description="One or two sentences for the reviewer.")
     verdict: Annotated[Verdict, AnyCase]
     basis: Basis | None = Field(None, description="For a fail: what it rests on.")
     unmet_criterion: int | None = Field(None, description="For a fail: the number of the criterion not met.")
-    missing: tuple[str, ...] | None = Field(None, description="Required records that you did not find.")
+    missing: tuple[str, ...] = Field((), description="Required records that you did not find.")
     confidence: Confidence
 
     def draft(self, prepared: Prepared) -> AuditDraft:
@@ -39,10 +38,10 @@ class VerdictReply(Arguments):
             citations=claims(self.citations),
             conflicting=quotes(self.conflicting),
             confidence=self.confidence,
-            basis=self.basis or "quoted",
+            basis=self.basis or ("absent" if self.missing else "quoted"),
             unmet=self.unmet_criterion,
             rationale=self.rationale or "",
-            missing=tuple(filter(None, map(str.strip, self.missing or ()))),
+            missing=self.missing,
         )
 
 

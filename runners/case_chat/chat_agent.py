@@ -13,7 +13,7 @@ from runners.chart_question.briefing import excerpts
 from runners.chart_question.checking import Checked
 from runners.chart_question.critique_agent import around, quotes_text
 from runners.chart_question.reading_agent import read_and_answer
-from runners.chart_question.replies import Cited, Confidence, Quoted, claims, quotes
+from runners.chart_question.replies import Cited, Confidence, Quoted, Reply, claims, quotes, storable
 from runners.chart_question.stage import Prepared
 from runners.core import tracing
 from runners.core.agent import Agent, AnswerTool
@@ -22,13 +22,12 @@ from runners.core.context import Meter, RunContext
 from runners.core.loop import Conversation, run_loop
 from runners.core.markup import as_data
 from runners.core.prompt import Prompt
-from runners.core.tool import Arguments
 
 
-class Finding(Arguments):
+class Finding(Reply):
     citations: tuple[Cited, ...] = Field((), description="The chart's words that prove the answer.")
-    conflicting: tuple[Quoted, ...] | None = Field(
-        None, description="Only where the chart contradicts those citations: the other side's words."
+    conflicting: tuple[Quoted, ...] = Field(
+        (), description="Only where the chart contradicts those citations: the other side's words."
     )
     value: str | None = Field(description="The answer in brief, or null if the documents do not say.")
     confidence: Confidence
@@ -46,7 +45,7 @@ def research(prepared: Prepared, ctx: RunContext, shown: Shown) -> ChatDraft:
     return ChatDraft(
         plan=prepared.plan,
         selection=prepared.selection,
-        proposed=(found.value or "").strip() or None,
+        proposed=found.value or None,
         citations=claims(found.citations),
         conflicting=quotes(found.conflicting),
         confidence=found.confidence,
@@ -65,5 +64,5 @@ def write(brief: str, checked: Checked, prepared: Prepared, ctx: RunContext) -> 
         talk = Conversation(WRITER.name, WRITER.render(variables, ctx), (), "", steps_left=1)
         run_loop(talk, ctx, stream=True)
         span.usage = ctx.meter.total
-        span.outputs = text = talk.request.messages[-1].text.strip()
+        span.outputs = text = storable(talk.request.messages[-1].text)
         return text

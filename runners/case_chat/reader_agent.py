@@ -9,12 +9,15 @@ from chartfleet.contracts.forms import Field, FieldType
 from runners.chart_question.chart_view import ChartView
 from runners.chart_question.overlap import MIN_SHARE, share, subject_of
 from runners.chart_question.stage import Prepared
+from runners.chart_question.yes_no_prompt import RECHECK_YES_NO, chance_of_yes
 from runners.core.chart import Shown
 from runners.core.context import RunContext
+from runners.core.prompt import Prompt
 from runners.form_fill.reader_agent import read_field
-from runners.form_fill.reader_prompt import Reading
-from runners.form_fill.reader_statements import statements_in
+from runners.form_fill.reader_prompt import READER_PROMPTS as FORM_PROMPTS
 
+RECHECK = Prompt("case-chat-recheck", shared=0)
+READER_PROMPTS = (*FORM_PROMPTS, RECHECK.name, RECHECK_YES_NO.name)
 _TYPES = {
     FieldType.BOOLEAN: r"(?:is|are|was|were|do|does|did|has|have|had|can)\b(?!.*\bor\b)",
     FieldType.DATE: r"(?:when|(?:on )?what date)\b",
@@ -31,21 +34,26 @@ def read_answer(prepared: Prepared, ctx: RunContext, shown: Shown) -> ChatDraft:
     read = read_field(Field(id="chat", question=question, type=kind), view, None)
     shown.add(*read.evidence)
     draft = ChatDraft(plan=plan, selection=prepared.selection)
+    if not read.evidence:
+        return ChatDraft(plan=plan, selection=prepared.selection.narrowed(()))
     answer = read.draft.answer if isinstance(read.draft, FieldDraft) else None
     if not answer or not isinstance(answer.value, str) or not answer.citations:
         return draft
     quote = answer.citations[0]
     source, critique = selected[quote.document_id], None
-    # A free question is less exact than a form's, so the sentence must have most of its words.
-    said = [each for each in statements_in(read.evidence, selected) if each.quote == quote]
-    if not said or share(subject_of(prepared.inquiry), f"{source.title} {said[0].shown}") <= MIN_SHARE:
+    spans = (span for span in read.evidence if span.document_id == source.id)
+    seen = " ".join([source.title, *(source.text[span.start : span.end] for span in spans)])
+    # A free question is less exact than a form's, so what was read must have most of its words.
+    if share(subject_of(prepared.inquiry), seen) <= MIN_SHARE:
         return draft
     if ctx.config.audit.self_critique:
-        reading = Reading(question, ctx)
         if kind is FieldType.BOOLEAN:
-            upheld = reading.choose(said[0], ("yes", "no"))[0] == answer.value
+            yes = chance_of_yes(RECHECK_YES_NO, source, quote.quote, ctx, question=question)
+            upheld = (yes > 0.5) == (answer.value == "yes")
         else:
-            upheld = reading.confirm(said[0], answer.value) > 0.5
+            upheld = (
+                chance_of_yes(RECHECK, source, quote.quote, ctx, question=question, answer=answer.value) > 0.5
+            )
         critique = Critique(upheld=upheld, reason="The answer was put to the model again.")
     return draft.model_copy(
         update={

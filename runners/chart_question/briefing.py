@@ -63,7 +63,7 @@ def reading(plan: Plan, selection: Selection, ctx: RunContext) -> tuple[str, lis
             entries.append(document_tag(document, document.text, **standing(document, plan)))
             spans.append(Span(document_id=document.id, start=0, end=len(document.text)))
         else:
-            entries.append(document_tag(document, chars=len(document.text), **standing(document, plan)))
+            entries.append(document_tag(document, None, chars=len(document.text), **standing(document, plan)))
     return "\n".join(["<manifest>", *entries, "</manifest>"]), spans
 
 

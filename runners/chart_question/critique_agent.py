@@ -9,18 +9,17 @@ from chartfleet.contracts.evidence import Citation, Span
 from gates.grounding import joined, read_in_full
 from runners.chart_question.briefing import excerpts
 from runners.chart_question.checking import Checked
-from runners.chart_question.replies import ask_once
+from runners.chart_question.replies import Reply, ask_once
 from runners.chart_question.stage import Prepared
 from runners.core.agent import Agent, AnswerTool
 from runners.core.context import RunContext
 from runners.core.markup import as_data
-from runners.core.tool import Arguments
 
 READING_CHARS = 60_000
 AROUND_QUOTE_CHARS = 600
 
 
-class CritiqueReply(Arguments):
+class CritiqueReply(Reply):
     reason: str | None = Field(None, description="In a sentence: what you checked, or what is wrong.")
     upheld: bool = Field(description="True if the evidence proves the proposal.")
 

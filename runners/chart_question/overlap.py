@@ -8,7 +8,7 @@ from runners.chart_question.windows import anchors_of
 from runners.retrieval.terms import terms
 
 MIN_SHARE = 0.5
-_IDLE = "patient chart document documented record recorded completed done made performed current most recent"
+_IDLE = "patient chart document record completed done made performed obtained measured current most recent"
 
 
 def subject_of(inquiry: Inquiry) -> str:

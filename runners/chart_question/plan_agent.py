@@ -7,17 +7,17 @@ from pydantic import Field
 from chartfleet.contracts.audit import Needs
 from runners.chart_question.briefing import about
 from runners.chart_question.inquiry import Inquiry
-from runners.chart_question.replies import ask_once
+from runners.chart_question.replies import Reply, ask_once
 from runners.chart_question.windows import Unit
 from runners.core.agent import Agent, AnswerTool
 from runners.core.context import RunContext
+from runners.core.model import Fault, ProviderError
 from runners.core.prompt import Prompt
-from runners.core.tool import Arguments
 
 Timing = Literal["none", "deadline", "around", "on_or_before", "on_or_after", "recurring", "before_criterion"]
 
 
-class PlannedCriterion(Arguments):
+class PlannedCriterion(Reply):
     text: str = Field(description="One thing that must be true, as a statement that stands on its own.")
     timing: Timing | None = Field(None, description="How dates bear on it. Usually none.")
     anchor: str | None = Field(None, description="The named date that its timing counts from.")
@@ -31,10 +31,10 @@ class PlannedCriterion(Arguments):
     )
 
 
-class PlanReply(Arguments):
+class PlanReply(Reply):
     needs: Needs | None = Field(None, description="How much of the chart settles the question.")
     criteria: tuple[PlannedCriterion, ...] = Field((), description="As few as the question allows.")
-    document_types: tuple[str, ...] | None = Field(None, description="The records that would answer it.")
+    document_types: tuple[str, ...] = Field((), description="The records that would answer it.")
 
 
 PLANNER = Agent(
@@ -43,4 +43,10 @@ PLANNER = Agent(
 
 
 def propose_plan(inquiry: Inquiry, ctx: RunContext) -> PlanReply:
-    return ask_once(PLANNER, about(inquiry), ctx)
+    """A model that cannot put a plan together may still read well, so it is given the plain question."""
+    try:
+        return ask_once(PLANNER, about(inquiry), ctx)
+    except ProviderError as error:
+        if error.fault is not Fault.MALFORMED:
+            raise
+        return PlanReply()

@@ -53,7 +53,7 @@ def settle_plan(inquiry: Inquiry, reply: PlanReply) -> Plan:
         )
         offsets = timings[place]
         criteria.append(dated(criterion, offsets, anchors) if offsets else criterion)
-    types = dict.fromkeys(" ".join(name.split())[:200] for name in reply.document_types or ())
+    types = dict.fromkeys(" ".join(name.split())[:200] for name in reply.document_types)
     return Plan(
         criteria=tuple(criteria),
         needs=reply.needs or "one_instance",

@@ -1,9 +1,9 @@
 """What the agents' answers have in common."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated
+from typing import Annotated, get_origin
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from chartfleet.contracts.audit import Claim
 from chartfleet.contracts.evidence import Quote
@@ -14,7 +14,7 @@ from runners.core.tool import A, Arguments
 
 
 def _as_word(value: object) -> object:
-    return value.strip().lower().replace(" ", "_") if isinstance(value, str) else value
+    return value.lower().replace(" ", "_") if isinstance(value, str) else value
 
 
 def _as_fraction(value: float) -> float:
@@ -31,7 +31,32 @@ Confidence = Annotated[
 ]
 
 
-class Quoted(Arguments):
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL."""
+    return text.replace("\0", " ").strip()
+
+
+class Reply(Arguments):
+    """Forgives what weak models do: null for a key that may be left out, and one item for a list."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _mended(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        mended = {}
+        for name, field in cls.model_fields.items():
+            value = given.get(name)
+            if name not in given or (value is None and not field.is_required()):
+                continue
+            if get_origin(field.annotation) is tuple:
+                items = value if isinstance(value, list | tuple) else [value]
+                value = [storable(item) if isinstance(item, str) else item for item in items if item]
+            mended[name] = storable(value) if isinstance(value, str) else value
+        return mended
+
+
+class Quoted(Reply):
     document_id: str = Field(description="The id of the document that the quote is from.")
     quote: str = Field(description="A whole sentence or line, copied exactly.")
 
@@ -40,15 +65,13 @@ class Cited(Quoted):
     criterion: int | None = Field(None, description="The number of the criterion that it is evidence for.")
 
 
-def claims(cited: Iterable[Cited] | None) -> tuple[Claim, ...]:
-    made = (
-        Claim(document_id=c.document_id.strip(), quote=c.quote, criterion=c.criterion) for c in cited or ()
-    )
+def claims(cited: Iterable[Cited]) -> tuple[Claim, ...]:
+    made = (Claim(document_id=c.document_id, quote=c.quote, criterion=c.criterion) for c in cited)
     return tuple(dict.fromkeys(made))[:MAX_QUOTES]
 
 
-def quotes(quoted: Iterable[Quoted] | None) -> tuple[Quote, ...]:
-    made = (Quote(document_id=each.document_id.strip(), quote=each.quote) for each in quoted or ())
+def quotes(quoted: Iterable[Quoted]) -> tuple[Quote, ...]:
+    made = (Quote(document_id=each.document_id, quote=each.quote) for each in quoted)
     return tuple(dict.fromkeys(made))[:MAX_QUOTES]
 
 

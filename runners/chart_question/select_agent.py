@@ -9,20 +9,19 @@ from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Span
 from runners.chart_question.briefing import about, criteria_text, standing
 from runners.chart_question.inquiry import Inquiry
-from runners.chart_question.replies import ask_once
+from runners.chart_question.replies import Reply, ask_once
 from runners.core.agent import Agent, AnswerTool
 from runners.core.context import RunContext
 from runners.core.markup import as_data, document_tag
 from runners.core.prompt import Prompt
 from runners.core.runner import concurrently
-from runners.core.tool import Arguments
 
 BATCH = 80
 OPENING_CHARS = 120
 MATCH_CHARS = 500
 
 
-class SelectionReply(Arguments):
+class SelectionReply(Reply):
     document_ids: tuple[str, ...] = Field(
         description="The id of every listed document that could help to answer. Empty if none could."
     )
@@ -47,7 +46,7 @@ def choose(inquiry: Inquiry, plan: Plan, candidates: Sequence[Candidate], ctx: R
         entries = [_preview(document, match, plan) for document, match in batch]
         manifest = "\n".join(["<manifest>", *entries, "</manifest>"])
         reply = ask_once(SELECTOR, variables | {"manifest": manifest}, ctx)
-        return {key.strip() for key in reply.document_ids} & {document.id for document, _ in batch}
+        return set(reply.document_ids) & {document.id for document, _ in batch}
 
     batches = [candidates[start : start + BATCH] for start in range(0, len(candidates), BATCH)]
     return set().union(*concurrently(choose_from, batches))

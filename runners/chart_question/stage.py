@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from chartfleet.contracts.audit import Plan, QuestionDraft, Selection
 from chartfleet.contracts.evidence import Span
+from chartfleet.contracts.flags import Reason
 from gates.grounding import joined
 from runners.chart_question.briefing import about, criteria_text, excerpts, reading
 from runners.chart_question.candidates import candidates
@@ -15,6 +16,7 @@ from runners.chart_question.plan_agent import PLANNER, PlanReply, propose_plan
 from runners.chart_question.planning import settle_plan
 from runners.chart_question.select_agent import SELECTOR, choose
 from runners.core.context import RunContext
+from runners.core.errors import RunFailed
 from runners.core.tool import Tool
 from runners.tools.build_timeline_tool import BuildTimeline
 from runners.tools.date_tool import DATE_TOOLS
@@ -60,7 +62,9 @@ def prepare(inquiry: Inquiry, ctx: RunContext) -> Prepared:
 
 def recall(inquiry: Inquiry, prior: QuestionDraft, evidence: Iterable[Span], ctx: RunContext) -> Prepared:
     """The stage's result as a stored draft has it. The stored evidence is all that there is to read."""
-    spans = [span for span in joined(evidence) if span.document_id in ctx.chart.documents]
+    spans = joined(evidence)
+    if any(span.document_id not in ctx.chart.documents for span in spans):
+        raise RunFailed(Reason.STALE, "the stored evidence is no longer in the chart; re-grade in full")
     return _prepared(
         inquiry, prior.plan, prior.selection, excerpts(spans, prior.plan, ctx.chart.documents), spans
     )

@@ -34,7 +34,7 @@ class BuildTimeline(Tool[Events]):
                 previous = events[place - 1][0]
                 gaps.append(((day - previous).days, previous, day))
             lines.append(
-                document_tag(documents[key], **{"days_since_previous": gaps[-1][0]} if place else {})
+                document_tag(documents[key], None, **{"days_since_previous": gaps[-1][0]} if place else {})
             )
         if gaps:
             lines.append("Longest gap: {} days, from {} to {}.".format(*max(gaps)))

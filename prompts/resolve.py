@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def resolve(name: str) -> PromptRevision:
     """A source that is down or holds a faulty template is passed over with a warning."""
-    snapshot, settings = files.snapshot(name), Settings()
+    snapshot, settings = files.snapshot(name), Settings.load()
     if settings.environment == "development" and (copy := files.copy_path(name, settings)).exists():
         try:
             return files.read_edited(copy, snapshot)

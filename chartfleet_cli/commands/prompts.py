@@ -83,7 +83,7 @@ def show(
         for message in revision.messages
     ]
     about = revision.model_dump(exclude={"messages"}) | {"version": revision.version, "variables": names}
-    about["model"] = Settings().model or revision.model
+    about["model"] = Settings.load().model or revision.model
     if as_json:
         print_json(about | {"messages": messages})
         return
@@ -105,7 +105,7 @@ def hydrate(
     from settings.environment import Settings
     from settings.langsmith import hub_on
 
-    settings, hub = Settings(), _hub() if hub_on() else None
+    settings, hub = Settings.load(), _hub() if hub_on() else None
     _each(names, lambda name: workflow.hydrate(name, settings, hub, force=force))
     if settings.environment != "development":
         say(f"Jobs ignore local copies while CHARTFLEET_ENVIRONMENT is {settings.environment}.", "yellow")
@@ -120,7 +120,7 @@ def push(
     from prompts import files, workflow
     from settings.environment import Settings
 
-    settings = Settings()
+    settings = Settings.load()
     if every or not names:
         names = [name for name in files.names() if workflow.edited(name, settings)]
     if not names:
@@ -177,7 +177,7 @@ def improve(
         return sys.stdin.isatty() and typer.confirm(question, err=True)
 
     files.snapshot_path(name)
-    settings = Settings()
+    settings = Settings.load()
     if settings.provider == "local" or not (provider := load_provider(settings)).calls_tools:
         raise BadInput("the editor needs a model that calls tools; set CHARTFLEET_PROVIDER to one")
     scorer = Scorer(labels.resolve(), [f"--set={each}" for each in sets or ()], env or ())

@@ -55,6 +55,9 @@ def gather(prepared: Prepared, ctx: RunContext, shown: Shown) -> tuple[str, str]
     checked = check_quotes(
         pool, shown.spans, ctx.chart.documents, prepared.inquiry.facts.as_of, ctx.config.gates
     )
+    if checked.dropped:
+        # Otherwise a record that was misquoted would look to the judge like one that is absent.
+        notes.append(f"- quotes left out because they did not match their document: {len(checked.dropped)}")
     spans = joined(around(checked.supporting, ctx))
     shown.add(*spans)
     reports = "\n".join([quotes_text(checked), *map(as_data, notes)])

@@ -105,6 +105,7 @@ def test_the_judge_cannot_quote_a_gatherers_words():
     respond = sensible(submit_evidence=report, submit_verdict=verdict("pass", (NURSE, invented)))
     run = audit(respond, [NURSE], config=FAN_OUT)
     assert run.asked("submit_verdict")[0].document_with(invented) is None
+    assert "did not match their document: 1" in run.asked("submit_verdict")[0].text
     assert (run.result.status, reasons(run.result)) == ("needs_review", ["quote_not_found", "no_citation"])
 
 

@@ -1,13 +1,15 @@
 """The entry point: mounts every module under `commands`, and turns errors into messages."""
 
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 
 import typer
 
-from chartfleet.contracts.errors import ChartfleetError
+from chartfleet.contracts.errors import ChartfleetError, Unavailable
 from chartfleet_cli import commands
+from chartfleet_cli.output import say
 
 
 def build() -> typer.Typer:
@@ -24,8 +26,10 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # SIGTERM unwinds like Ctrl-C, so that a private fleet is stopped and its job is left ready to resume.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     try:
         build()()
     except ChartfleetError as error:
-        print(f"chartfleet: {error}", file=sys.stderr)
-        sys.exit(2)
+        say(f"chartfleet: {error}")
+        sys.exit(1 if isinstance(error, Unavailable) else 2)

@@ -3,22 +3,11 @@
 from pathlib import Path
 
 from pydantic import Field
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from chartfleet.environment import SharedSettings
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="CHARTFLEET_",
-        env_ignore_empty=True,
-        frozen=True,
-        hide_input_in_errors=True,
-        use_attribute_docstrings=True,
-    )
-
-    database_url: str | None = Field(None, repr=False)
-    """SQLAlchemy URL. Unset: SQLite in the user's data directory."""
-    broker_url: str | None = Field(None, repr=False)
-    """Redis URL, for the broker, chord results and the limiter."""
+class Settings(SharedSettings):
     provider: str = "local"
     """`openai`, `openai-chat`, `azure-openai`, `anthropic`, `local`, `mock`, or one that a package adds."""
     model: str | None = None
@@ -55,8 +44,6 @@ class Settings(BaseSettings):
     """The part of the fleet's slots that bulk work may fill."""
     drain_s: float = Field(20, ge=0)
     """How long a stopping worker lets items finish before it hands them back."""
-    allow_unsafe_config: bool = False
-    """Let a job switch off `verify_citations`, `require_citation` or its entity's `anonymize`."""
     policy_file: Path | None = None
     """YAML with each entity's providers, models and anonymization, and the price table."""
     extensions_file: Path | None = None

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from chartfleet.contracts.base import Frozen, parse
+from chartfleet.contracts.errors import BadInput
 
 
 class Group(Frozen):
@@ -119,3 +120,19 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
         both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
         merged[key] = merge(base[key], value) if both else value
     return merged
+
+
+def refuse_unsafe(config: RunConfig, *, must_anonymize: bool = False) -> None:
+    """Raise if a job switches off a safeguard that only the operator may."""
+    safeguards = {
+        "gates.verify_citations": config.gates.verify_citations,
+        "gates.require_citation": config.gates.require_citation,
+        "privacy.anonymize": config.privacy.anonymize or not must_anonymize,
+    }
+    for key, on in safeguards.items():
+        if not on:
+            raise BadInput(
+                f"config.{key}: a job cannot switch this off unless the operator sets "
+                "CHARTFLEET_ALLOW_UNSAFE_CONFIG=true",
+                field=f"config.{key}",
+            )

@@ -27,3 +27,7 @@ class MissingExtra(ChartfleetError):
             f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in Chartfleet's source folder"
         )
         self.extra = extra
+
+
+class Unavailable(ChartfleetError):
+    """The database, or something else that the operator runs, is not ready."""

@@ -1,5 +1,9 @@
 """What model calls used."""
 
+import datetime as dt
+
+from pydantic import Field
+
 from chartfleet.contracts.base import Frozen
 
 
@@ -21,3 +25,22 @@ class Usage(Frozen):
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+
+class Budget(Frozen):
+    """A cap at which work pauses. Money is in the currency of the operator's price table."""
+
+    tokens: int | None = Field(None, gt=0, le=10**15)
+    cost: float | None = Field(None, gt=0, allow_inf_nan=False)
+
+
+class UsageRow(Frozen):
+    """One line of a usage report. A key that the report is not grouped by is None."""
+
+    entity_id: str
+    patient_id: str | None = None
+    model: str | None = None
+    day: dt.date | None = None
+    usage: Usage
+    cost: float | None = None
+    """None unless every call had a price."""

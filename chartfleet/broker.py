@@ -1,0 +1,62 @@
+"""Sending for a job's dispatcher by task name. It uses kombu alone, so a backend's own Celery is untouched."""
+
+import logging
+import time
+import uuid
+from functools import cached_property
+from typing import Any
+
+from chartfleet.contracts.queues import DISPATCH, SETUP_GRACE_S, TRANSPORT_OPTIONS
+from chartfleet.store.jobs import Ticket
+
+_IMPATIENT = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
+
+log = logging.getLogger("chartfleet")
+
+
+class Broker:
+    def __init__(self, url: str | None) -> None:
+        self.url = url
+
+    @cached_property
+    def _pool(self) -> Any:
+        from kombu import Connection
+
+        return Connection(self.url, transport_options=TRANSPORT_OPTIONS | _IMPATIENT).Pool(limit=8)
+
+    def send(self, job: Ticket) -> None:
+        """Never fails: the job is already in SQL, where a worker's reconciler finds it."""
+        if self.url is None:
+            log.warning("CHARTFLEET_BROKER_URL is not set: job %s waits until a worker finds it.", job.id)
+            return
+        from kombu import Producer
+
+        task_id, arguments = str(uuid.uuid4()), {"entity_id": job.entity_id, "job_id": job.id}
+        # Version 2 of Celery's message protocol.
+        headers = {
+            "lang": "py",
+            "task": DISPATCH,
+            "id": task_id,
+            "root_id": task_id,
+            "argsrepr": "()",
+            "kwargsrepr": repr(arguments),
+            "timelimit": [job.setup_s + SETUP_GRACE_S, None],
+            "ignore_result": True,
+            "sent_at": time.time(),
+        }
+        try:
+            with self._pool.acquire(block=True) as connection:
+                Producer(connection.default_channel).publish(
+                    ((), arguments, None),
+                    routing_key=job.lane.control_queue,
+                    serializer="json",
+                    headers=headers,
+                    correlation_id=task_id,
+                )
+        except Exception as error:
+            cause = type(error).__name__
+            log.warning("The broker is unreachable (%s): job %s starts once it is back.", cause, job.id)
+
+    def close(self) -> None:
+        if pool := self.__dict__.pop("_pool", None):
+            pool.force_close_all()

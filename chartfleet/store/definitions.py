@@ -1,0 +1,79 @@
+"""Forms, question sets and prompts, stored once under the hash of their content."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+
+import sqlalchemy as sa
+
+from chartfleet.contracts.base import digest
+from chartfleet.contracts.errors import NotFound
+from chartfleet.contracts.jobs import SPECS, Definition
+from chartfleet.contracts.prompts import PromptRevision
+from chartfleet.contracts.results import JobKind
+from chartfleet.store.database import Database, insert
+from chartfleet.store.tables import definitions, prompt_revisions, utc_now
+
+
+def save(
+    connection: sa.Connection, entity_id: str, definition: Definition, *, for_reuse: bool = False
+) -> str:
+    spec = definition.spec.model_dump(mode="json", exclude_defaults=True)
+    definition_id = digest(definition.kind, spec, hashlib.sha256(definition.source or b"").hexdigest())[:32]
+    stored_at = utc_now() if for_reuse else None
+    statement = insert(connection, definitions).values(
+        entity_id=entity_id,
+        id=definition_id,
+        kind=definition.kind,
+        set_id=definition.set_id,
+        spec=spec,
+        source=definition.source,
+        stored_at=stored_at,
+    )
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=["entity_id", "id"], set_={"stored_at": stored_at})
+        if for_reuse
+        else statement.on_conflict_do_nothing()
+    )
+    return definition_id
+
+
+def load(db: Database, entity_id: str, definition_id: str, *, with_source: bool = False) -> Definition:
+    source = definitions.c.source if with_source else sa.null().label("source")
+    query = sa.select(definitions.c.kind, definitions.c.spec, source).where(
+        definitions.c.entity_id == entity_id, definitions.c.id == definition_id
+    )
+    with db.connect() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        raise NotFound("the job's form or question set is gone")
+    return Definition(spec=SPECS[JobKind(row.kind)].model_validate(row.spec), source=row.source)
+
+
+def latest(db: Database, entity_id: str, kind: JobKind, set_id: str) -> Definition:
+    """The version last stored for reuse under this id."""
+    query = sa.select(definitions.c.id).where(
+        definitions.c.entity_id == entity_id,
+        definitions.c.kind == kind,
+        definitions.c.set_id == set_id,
+        definitions.c.stored_at.is_not(None),
+    )
+    with db.connect() as connection:
+        definition_id = connection.scalar(query.order_by(definitions.c.stored_at.desc()).limit(1))
+    if definition_id is None:
+        raise NotFound(f"no {'form' if kind is JobKind.FORM else 'question set'} is stored under that id")
+    return load(db, entity_id, definition_id, with_source=True)
+
+
+def save_prompts(db: Database, entity_id: str, revisions: Iterable[PromptRevision]) -> None:
+    rows = [{"entity_id": entity_id, "name": r.name, "version": r.version, "revision": r} for r in revisions]
+    with db.connect() as connection:
+        connection.execute(insert(connection, prompt_revisions).on_conflict_do_nothing(), rows)
+
+
+def load_prompts(db: Database, entity_id: str, versions: Mapping[str, str]) -> dict[str, PromptRevision]:
+    query = sa.select(prompt_revisions).where(
+        prompt_revisions.c.entity_id == entity_id,
+        sa.tuple_(prompt_revisions.c.name, prompt_revisions.c.version).in_(list(versions.items())),
+    )
+    with db.connect() as connection:
+        return {row.name: PromptRevision.model_validate(row.revision) for row in connection.execute(query)}

@@ -1,0 +1,58 @@
+"""Removing patient text for good."""
+
+import datetime as dt
+
+import sqlalchemy as sa
+
+from chartfleet.contracts.jobs import Owner
+from chartfleet.store import charts
+from chartfleet.store.database import Database
+from chartfleet.store.tables import Phase, budgets, calls, chunks, definitions, items, jobs, patients
+
+
+def patient(db: Database, owner: Owner) -> int:
+    """Delete all that is held about a patient, and return how many jobs went with them.
+
+    Work in flight loses its leases with the rows, so it makes no further call and writes nothing.
+    """
+    theirs = sa.select(jobs.c.id).where(charts.owned(jobs, owner))
+    with db.transaction(lock=charts.lock(owner)) as connection:
+        used = connection.scalars(sa.select(jobs.c.definition_id).where(charts.owned(jobs, owner))).all()
+        connection.execute(
+            sa.delete(budgets).where(budgets.c.entity_id == owner.entity_id, budgets.c.scope.in_(theirs))
+        )
+        connection.execute(sa.delete(patients).where(charts.owned(patients, owner)))
+        connection.execute(sa.update(calls).where(charts.owned(calls, owner)).values(patient_id=None))
+        # A question, or a form that came partly filled, can name the patient.
+        needed = sa.exists().where(
+            jobs.c.entity_id == owner.entity_id, jobs.c.definition_id == definitions.c.id
+        )
+        connection.execute(
+            sa.delete(definitions).where(
+                definitions.c.entity_id == owner.entity_id,
+                definitions.c.id.in_(set(used)),
+                definitions.c.stored_at.is_(None),
+                ~needed,
+            )
+        )
+    _drop_journal(db)
+    return len(used)
+
+
+def evidence(db: Database, entity_id: str, before: dt.datetime) -> int:
+    """Delete the drafts, evidence and streamed text of jobs that ended before then. Answers stay."""
+    old = sa.select(jobs.c.id).where(
+        jobs.c.entity_id == entity_id, jobs.c.phase == Phase.IDLE, jobs.c.ended_at < before
+    )
+    with db.transaction() as connection:
+        connection.execute(sa.delete(chunks).where(chunks.c.entity_id == entity_id, chunks.c.job_id.in_(old)))
+        kept = items.c.entity_id == entity_id, items.c.job_id.in_(old), items.c.drafted.is_not(None)
+        purged = connection.execute(sa.update(items).where(*kept).values(drafted=None)).rowcount
+    _drop_journal(db)
+    return purged
+
+
+def _drop_journal(db: Database) -> None:
+    if db.is_sqlite:
+        with db.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,81 @@
+"""A job's result as it stands, and a chat turn's stream."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.results import Chunk, ItemResult, JobResult, Status
+from chartfleet.store import definitions, spending
+from chartfleet.store.answers import ungraded
+from chartfleet.store.database import Database
+from chartfleet.store.jobs import JobRow, Ticket, get, items_of, summary
+from chartfleet.store.tables import ItemState, answers, chunks, items
+
+
+def result(db: Database, entity_id: str, job_id: str) -> JobResult:
+    # The job is read first: once it has ended, its answers are there to be read.
+    job = get(db, entity_id, job_id)
+    questions = definitions.load(db, entity_id, job.definition_id).questions
+    draft = sa.case((items.c.answer_id.is_(None), items.c.drafted)).label("drafted")
+    query = (
+        sa.select(items.c.position, items.c.item_id, items.c.state, items.c.error, draft, answers.c.result)
+        .select_from(items.outerjoin(answers, answers.c.id == items.c.answer_id))
+        .where(items_of(job))
+        .order_by(items.c.position)
+    )
+    with db.connect() as connection:
+        rows = connection.execute(query).all()
+        usage = spending.of_job(connection, entity_id, job_id)
+    listed = [_item(row).model_copy(update={"question": questions[row.position][1]}) for row in rows]
+    return JobResult(**dict(summary(job)), items=listed, usage=usage, **_pinned(job))
+
+
+def progress(db: Database, entity_id: str, job_id: str) -> tuple[int, int]:
+    """How many items are no longer pending, and how many there are."""
+    query = sa.select(sa.func.count().filter(items.c.state != ItemState.PENDING), sa.func.count())
+    with db.connect() as connection:
+        done, total = connection.execute(
+            query.where(items.c.entity_id == entity_id, items.c.job_id == job_id)
+        ).one()
+    return done, total
+
+
+def add_chunks(db: Database, job: Ticket, position: int, lease: str, batch: Sequence[Chunk]) -> None:
+    """A worker that has lost its lease adds nothing."""
+    row = sa.select(items.c.entity_id, items.c.job_id, sa.literal(list(batch), chunks.c.batch.type))
+    holder = row.where(items_of(job), items.c.position == position, items.c.lease == lease)
+    with db.connect() as connection:
+        connection.execute(sa.insert(chunks).from_select(["entity_id", "job_id", "batch"], holder))
+
+
+def chunks_after(db: Database, entity_id: str, job_id: str, cursor: int) -> tuple[list[Chunk], int]:
+    query = sa.select(chunks).where(
+        chunks.c.entity_id == entity_id, chunks.c.job_id == job_id, chunks.c.id > cursor
+    )
+    with db.connect() as connection:
+        rows = connection.execute(query.order_by(chunks.c.id)).all()
+    return [Chunk.model_validate(each) for row in rows for each in row.batch], rows[-1].id if rows else cursor
+
+
+def _item(row: sa.Row[Any]) -> ItemResult:
+    if row.result:
+        return ItemResult.model_validate(row.result)
+    if row.state == ItemState.DRAFTED:
+        said = Drafted.model_validate(row.drafted).draft.proposed if row.drafted else None
+        proposed = list(said) if isinstance(said, tuple) else said
+        return ItemResult(id=row.item_id, status=Status.PROVISIONAL, proposed=proposed)
+    return ungraded(row.item_id, row.state, row.error) or ItemResult(id=row.item_id, status=Status.PENDING)
+
+
+def _pinned(job: JobRow) -> dict[str, Any]:
+    if not (job.chart_pins and job.run_pins):
+        return {}
+    run = job.run_pins
+    return {
+        "unread": job.chart_pins.unread,
+        "notices": run.notices,
+        "versions": run.versions,
+        "trace_url": run.trace_url,
+    }

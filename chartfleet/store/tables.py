@@ -1,0 +1,271 @@
+"""The tables of charts and jobs. Every row belongs to an entity. A change here needs a migration."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(referred_table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+class Phase(StrEnum):
+    """Where a job is in the fleet, which its status does not say."""
+
+    WAITING = "waiting"
+    """For slots."""
+    ADMITTED = "admitted"
+    """It has slots, and a dispatcher has been sent for."""
+    FLYING = "flying"
+    """A dispatcher has it, or its chord is out."""
+    IDLE = "idle"
+    """Paused or ended."""
+
+
+class ItemState(StrEnum):
+    PENDING = "pending"
+    DRAFTED = "drafted"
+    ERROR = "error"
+    CANCELLED = "cancelled"
+
+
+class Moment(sa.TypeDecorator[dt.datetime]):
+    """A time in UTC. SQLite keeps no zone."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: dt.datetime | None, dialect: sa.Dialect) -> dt.datetime | None:
+        return value and value.astimezone(dt.UTC)
+
+    def process_result_value(self, value: dt.datetime | None, dialect: sa.Dialect) -> dt.datetime | None:
+        return value and (value.astimezone(dt.UTC) if value.tzinfo else value.replace(tzinfo=dt.UTC))
+
+
+def utc_now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)
+
+
+Json = sa.JSON(none_as_null=True)
+Serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
+
+def column(name: str, kind: Any = sa.Text, *, null: bool = False, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=null, **options)
+
+
+def key(name: str, kind: Any = sa.Text) -> sa.Column[Any]:
+    return column(name, kind, primary_key=True)
+
+
+def of_patient() -> sa.ForeignKeyConstraint:
+    """Purging a patient deletes the row."""
+    return sa.ForeignKeyConstraint(
+        ["entity_id", "patient_id"], ["patients.entity_id", "patients.patient_id"], ondelete="CASCADE"
+    )
+
+
+def of_job() -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE")
+
+
+patients = sa.Table(
+    "patients",
+    metadata,
+    key("entity_id"),
+    key("patient_id"),
+    column("demographics", Json, null=True),
+    column("retracted", Json, null=True),
+)
+
+uploads = sa.Table(
+    "uploads",
+    metadata,
+    key("id", Serial),
+    column("entity_id"),
+    column("patient_id"),
+    column("digest"),
+    # Files added together are read together, since they may refer to each other.
+    column("batch"),
+    column("name"),
+    column("content", sa.LargeBinary),
+    column("details", Json),
+    column("read", sa.Boolean, default=False),
+    column("skipped", Json, null=True),
+    column("created_at", Moment, default=utc_now),
+    sa.UniqueConstraint("entity_id", "patient_id", "digest"),
+    of_patient(),
+)
+
+documents = sa.Table(
+    "documents",
+    metadata,
+    key("entity_id"),
+    key("patient_id"),
+    key("id"),
+    column("identity"),
+    column("current", sa.Boolean),
+    column("text"),
+    column("details", Json),
+    column("created_at", Moment, default=utc_now),
+    of_patient(),
+)
+
+embeddings = sa.Table(
+    "embeddings",
+    metadata,
+    key("entity_id"),
+    key("patient_id"),
+    key("embedder"),
+    key("document_id"),
+    column("vectors", sa.LargeBinary),
+    of_patient(),
+)
+
+definitions = sa.Table(
+    "definitions",
+    metadata,
+    key("entity_id"),
+    key("id"),
+    column("kind"),
+    column("set_id"),
+    column("spec", Json),
+    column("source", sa.LargeBinary, null=True),
+    # Set when it was stored for reuse. Otherwise it goes with the last job that uses it.
+    column("stored_at", Moment, null=True),
+)
+
+prompt_revisions = sa.Table(
+    "prompt_revisions", metadata, key("entity_id"), key("name"), key("version"), column("revision", Json)
+)
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    key("id"),
+    column("entity_id"),
+    column("patient_id"),
+    column("episode_id"),
+    column("kind"),
+    column("set_id"),
+    column("definition_id"),
+    column("facts", Json),
+    column("config", Json),
+    column("idempotency_key", null=True),
+    column("request_digest", null=True),
+    column("status"),
+    column("reason", null=True),
+    column("chart_pins", Json, null=True),
+    column("run_pins", Json, null=True),
+    column("fleet"),
+    column("lane"),
+    column("phase"),
+    column("concurrency", sa.Integer),
+    column("setup_s", sa.Double),
+    # Messages of an earlier generation do nothing.
+    column("generation", sa.Integer, default=0),
+    column("width", sa.Integer, default=0),
+    column("attempts", sa.Integer, default=0),
+    column("active_at", sa.Double, default=0),
+    # When a waiting job may next be admitted, or a job paused by an outage resumes.
+    column("due_at", sa.Double, null=True),
+    # A re-grade's jobs run in the shadow: their answers are not current.
+    column("regrade_id", null=True),
+    column("created_at", Moment, default=utc_now),
+    column("ended_at", Moment, null=True),
+    sa.UniqueConstraint("entity_id", "idempotency_key"),
+    sa.Index("ix_jobs_schedule", "fleet", "phase", "lane", "entity_id", "created_at"),
+    sa.Index("ix_jobs_due", "due_at"),
+    sa.Index("ix_jobs_listing", "entity_id", "created_at"),
+    sa.Index("ix_jobs_patient", "entity_id", "patient_id"),
+    of_patient(),
+)
+
+items = sa.Table(
+    "items",
+    metadata,
+    key("job_id"),
+    key("position", sa.Integer),
+    column("entity_id"),
+    column("item_id"),
+    column("state"),
+    column("attempts", sa.Integer, default=0),
+    column("lease", null=True),
+    column("lease_until", sa.Double, null=True),
+    column("active_at", sa.Double, default=0),
+    # A drafted item has none once its evidence is purged. A pending item with one is to be judged again from it.
+    column("drafted", Json, null=True),
+    column("error", Json, null=True),
+    # The row of `answers` that the job's result shows.
+    column("answer_id", sa.BigInteger, null=True),
+    of_job(),
+)
+
+answers = sa.Table(
+    "answers",
+    metadata,
+    key("id", Serial),
+    column("entity_id"),
+    column("patient_id"),
+    column("episode_id"),
+    column("kind"),
+    column("set_id"),
+    column("item_id"),
+    column("job_id"),
+    column("position", sa.Integer),
+    column("status"),
+    column("result", Json),
+    column("created_at", Moment, default=utc_now),
+    sa.Index("ix_answers_job", "job_id", "position"),
+    of_job(),
+)
+
+chunks = sa.Table(
+    "chunks",
+    metadata,
+    key("id", Serial),
+    column("entity_id"),
+    column("job_id"),
+    column("batch", Json),
+    sa.Index("ix_chunks_job", "job_id", "id"),
+    of_job(),
+)
+
+calls = sa.Table(
+    "calls",
+    metadata,
+    key("id", Serial),
+    column("entity_id"),
+    # What was spent outlives a purged patient and their jobs.
+    column("patient_id", null=True),
+    column("job_id"),
+    column("position", sa.Integer, null=True),
+    column("model"),
+    column("day", sa.Date),
+    column("input_tokens", sa.Integer),
+    column("cached_tokens", sa.Integer),
+    column("output_tokens", sa.Integer),
+    column("cost", sa.Double, null=True),
+    sa.Index("ix_calls_job", "job_id"),
+    sa.Index("ix_calls_day", "entity_id", "day"),
+)
+
+budgets = sa.Table(
+    "budgets",
+    metadata,
+    key("entity_id"),
+    # A job's id, a re-grade's id, or "entity".
+    key("scope"),
+    column("max_tokens", sa.BigInteger, null=True),
+    column("max_cost", sa.Double, null=True),
+    column("tokens", sa.BigInteger),
+    column("cost", sa.Double),
+    # An entity's budget starts anew each month.
+    column("month", sa.Date, null=True),
+)

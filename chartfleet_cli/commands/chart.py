@@ -1,0 +1,133 @@
+"""Commands for charts."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import chartfleet
+from chartfleet.contracts.documents import PatientChart
+from chartfleet.contracts.errors import BadInput, NotFound
+from chartfleet_cli import display, options, patients
+from chartfleet_cli.output import AsJson, Entity, console, plain, print_json, say
+
+app = typer.Typer()
+chart = typer.Typer(help="Add a patient's files, or see what is read from them.", no_args_is_help=True)
+app.add_typer(chart, name="chart")
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")]
+SHOWN = {"id", "title", "kind", "date", "text", "signatures", "structured", "ocr_pages", "page_starts"}
+
+
+@chart.command()
+def add(
+    paths: Paths,
+    patient: Annotated[str | None, typer.Option(help="Your id for the patient.")] = None,
+    all_patients: Annotated[
+        bool, typer.Option("--all-patients", help="Split by the files' own patient ids.")
+    ] = False,
+    source_patient: options.SourcePatient = None,
+    external_id: Annotated[
+        str | None, typer.Option(help="Your id for the file. New content amends it.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="In place of the title that is read.")] = None,
+    kind: Annotated[str | None, typer.Option(help="In place of the kind that is read.")] = None,
+    date: Annotated[str | None, typer.Option(help="In place of the date of service that is read.")] = None,
+    date_order: options.DateOrder = "mdy",
+    encoding: options.Encoding = None,
+    entity: Entity = "default",
+    as_json: AsJson = False,
+) -> None:
+    """Store files in a patient's chart."""
+    if bool(patient) == all_patients:
+        raise BadInput("give either --patient ID or --all-patients")
+    reading = options.read_options(date_order, encoding)
+    dated = options.day(date, "--date") if date else None
+    files, charts = patients.read(paths, reading, external_id=external_id, title=title, kind=kind, date=dated)
+    if patient:
+        owned = {patient: patients.choose(charts, source_patient, patient)}
+    else:
+        owned = {each.source_id: each for each in charts if each.source_id}
+        if not owned:
+            raise BadInput("--all-patients: these files name no patient; give --patient ID")
+    patients.store(entity, owned, files if len(charts) == 1 else [], reading)
+    for patient_id, each in owned.items():
+        say(f"Patient {patient_id}: read {len(each.documents)} documents.")
+    nobodys = [each for each in charts if len(charts) > 1 and not each.source_id]
+    skipped = [skip for each in [*owned.values(), *nobodys] for skip in each.skipped]
+    display.unread(skipped)
+    for document in (document for each in nobodys for document in each.documents):
+        say(f"Not added, since it names no patient: {document.title}", "yellow")
+    if as_json:
+        added = [{"patient_id": name, "documents": len(each.documents)} for name, each in owned.items()]
+        print_json({"patients": added, "skipped": skipped})
+
+
+@chart.command()
+def show(
+    paths: Paths,
+    source_patient: options.SourcePatient = None,
+    date_order: options.DateOrder = "mdy",
+    encoding: options.Encoding = None,
+    text: Annotated[bool, typer.Option("--text", help="Print each document's text.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show what is read from files. It uses no model and no database."""
+    _, charts = patients.read(paths, options.read_options(date_order, encoding))
+    _show([patients.choose(charts, source_patient)] if source_patient else charts, text, as_json)
+
+
+@chart.command("list")
+def list_(patient: options.Patient, entity: Entity = "default", as_json: AsJson = False) -> None:
+    """Show a patient's stored chart."""
+    with chartfleet.Client() as client:
+        _show([client.chart(entity_id=entity, patient_id=patient)], False, as_json)
+
+
+@chart.command()
+def remove(
+    document: Annotated[
+        str, typer.Argument(help="A document's id, or the name of a file that was not read.")
+    ],
+    patient: options.Patient,
+    entity: Entity = "default",
+) -> None:
+    """Take a document out of a chart. Jobs that pinned it keep it."""
+    with chartfleet.Client() as client:
+        if not client.remove_document(entity_id=entity, patient_id=patient, document=document):
+            raise NotFound("the chart has no such document or unread file: see `chartfleet chart list`")
+    say("Removed.")
+
+
+def _show(charts: list[PatientChart], with_text: bool, as_json: bool) -> None:
+    skipped = [skip for each in charts for skip in each.skipped]
+    if len(charts) > 1:
+        say(
+            "These files hold several patients, who are never merged: a job needs --source-patient.", "yellow"
+        )
+    if as_json:
+        documents = [
+            {"id": document.id, "patient": each.source_id, **document.model_dump(include=SHOWN)}
+            for each in charts
+            for document in each.documents
+        ]
+        return print_json({"documents": documents, "skipped": skipped})
+    for each in charts:
+        if len(charts) > 1:
+            console().print(plain(f"Patient {each.source_id or '(none named)'}", "bold"))
+        table = display.table("Document", "Date", "Kind", "Title", "Characters", "Signed by")
+        for document in each.documents:
+            signers = ", ".join(signature.signer or "unnamed" for signature in document.signatures or ())
+            signed = "unknown" if document.signatures is None else signers or "unsigned"
+            size = f"{len(document.text):,}{' (OCR)' if document.ocr_pages else ''}"
+            table.add_row(
+                *map(
+                    plain,
+                    (document.id, document.date or "undated", document.kind, document.title, size, signed),
+                )
+            )
+        console().print(table)
+        for document in each.documents if with_text else ():
+            console().rule(document.id)
+            console().print(plain(document.text), soft_wrap=True)
+    return display.unread(skipped)

@@ -1,0 +1,107 @@
+"""The options that describe a job, shared by the commands that start one."""
+
+import datetime as dt
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from chartfleet.contracts.base import parse
+from chartfleet.contracts.config import RunConfig, merge
+from chartfleet.contracts.documents import ReadOptions
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.usage import Budget
+
+if TYPE_CHECKING:
+    from chartfleet.client import JobOptions
+
+JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
+Patient = Annotated[str, typer.Option("--patient", help="Your id for the patient.")]
+FormFile = Annotated[Path | None, typer.Option("--form", help="YAML, JSON, Questionnaire, PDF, CSV or XLSX.")]
+QuestionsFile = Annotated[
+    Path | None, typer.Option("--questions", help="Audit questions: YAML, JSON, CSV or XLSX.")
+]
+ValueSets = Annotated[
+    list[Path] | None, typer.Option("--value-set", help="A ValueSet that a Questionnaire names.")
+]
+Sets = Annotated[
+    list[str] | None, typer.Option("--set", metavar="A.B=VALUE", help="Override the run config.")
+]
+Episode = Annotated[str | None, typer.Option("--episode", help="What answers and overrides belong to.")]
+AsOf = Annotated[
+    str | None, typer.Option("--as-of", metavar="DATE", help="The day to judge by. Default: today.")
+]
+Dates = Annotated[
+    list[str] | None, typer.Option("--date", metavar="NAME=DATE", help="Such as start_of_care=2026-03-02.")
+]
+Complete = Annotated[bool, typer.Option("--chart-complete", help="No document is still to come.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Wait for the job to end.")]
+MaxTokens = Annotated[int | None, typer.Option("--max-tokens", help="Pause after this many tokens.")]
+MaxCost = Annotated[
+    float | None, typer.Option("--max-cost", help="Pause after this much, by the price table.")
+]
+DateOrder = Annotated[str, typer.Option("--date-order", help="How to read 03/04/2026: mdy, dmy or none.")]
+Encoding = Annotated[
+    str | None, typer.Option("--encoding", help="Of text files, if detection gets it wrong.")
+]
+SourcePatient = Annotated[
+    str | None, typer.Option("--source-patient", help="Which of the files' patients to take.")
+]
+
+
+def job_options(
+    sets: list[str] | None, episode: str | None, as_of: str | None, dates: list[str] | None, complete: bool
+) -> "JobOptions":
+    return {
+        "config": overrides(sets),
+        "episode_id": episode,
+        "as_of": day(as_of, "--as-of") if as_of else None,
+        "dates": {name: day(value, f"--date {name}") for name, value in _pairs(dates or (), "--date")},
+        "chart_complete": complete,
+    }
+
+
+def overrides(sets: list[str] | None) -> dict[str, Any]:
+    """`--set a.b=value` as a nested, checked dict. The config's own types read the values."""
+    changes: dict[str, Any] = {}
+    for path, text in _pairs(sets or (), "--set"):
+        value: Any = None if text.lower() == "null" else text
+        if text.startswith("{"):
+            try:
+                value = json.loads(text)
+            except ValueError:
+                raise BadInput(f"--set {path}: the value is not valid JSON") from None
+        for name in reversed(path.split(".")):
+            value = {name: value}
+        changes = merge(changes, value)
+    return parse(RunConfig, changes, "config").model_dump(mode="json", exclude_unset=True)
+
+
+def budget(tokens: int | None, cost: float | None) -> Budget | None:
+    return (
+        None if tokens is None and cost is None else parse(Budget, {"tokens": tokens, "cost": cost}, "budget")
+    )
+
+
+def read_options(date_order: str, encoding: str | None) -> ReadOptions:
+    order = date_order.lower()
+    return parse(
+        ReadOptions, {"date_order": None if order == "none" else order, "encoding": encoding}, "options"
+    )
+
+
+def day(text: str, what: str) -> dt.date:
+    try:
+        return dt.date.fromisoformat(text)
+    except ValueError:
+        raise BadInput(f"{what}: {text!r} is not a date written as YYYY-MM-DD") from None
+
+
+def _pairs(given: Iterable[str], option: str) -> list[tuple[str, str]]:
+    pairs = [each.partition("=") for each in given]
+    for name, equals, _ in pairs:
+        if not (name and equals):
+            raise BadInput(f"{option} takes NAME=VALUE, not {name!r}")
+    return [(name.strip(), value.strip()) for name, _, value in pairs]

@@ -1,0 +1,59 @@
+"""The operator's policy file: what each entity may use, and what models cost."""
+
+import yaml
+from pydantic import Field
+
+from chartfleet.contracts.base import Frozen, parse
+from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.usage import Usage
+from settings.environment import Settings
+
+
+class Price(Frozen):
+    """Per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(None, ge=0)
+    discounted: "Price | None" = None
+
+    def of(self, usage: Usage) -> float:
+        cached = usage.cached_tokens * (self.input if self.cached is None else self.cached)
+        fresh = (usage.input_tokens - usage.cached_tokens) * self.input
+        return (fresh + cached + usage.output_tokens * self.output) / 1e6
+
+
+class EntityPolicy(Frozen):
+    provider: str | None = None
+    """In place of CHARTFLEET_PROVIDER."""
+    model: str | None = None
+    """In place of CHARTFLEET_MODEL."""
+    allow: dict[str, tuple[str, ...]] | None = None
+    """Providers and their models, `*` for any. Unset: whatever the worker is set up with."""
+    anonymize: bool = False
+
+    def allows(self, provider: str, model: str) -> bool:
+        return self.allow is None or not {model, "*"}.isdisjoint(self.allow.get(provider, ()))
+
+
+class Policy(Frozen):
+    default: EntityPolicy = EntityPolicy()
+    """For entities that are not listed."""
+    entities: dict[str, EntityPolicy] = Field(default_factory=dict)
+    prices: dict[str, Price] = Field(default_factory=dict)
+
+    def of(self, entity_id: str) -> EntityPolicy:
+        return self.entities.get(entity_id, self.default)
+
+    def price(self, model: str, *, discounted: bool = False) -> Price | None:
+        price = self.prices.get(model)
+        return (price.discounted or price) if price and discounted else price
+
+
+def load_policy(settings: Settings) -> Policy:
+    if settings.policy_file is None:
+        return Policy()
+    try:
+        return parse(Policy, yaml.safe_load(settings.policy_file.read_bytes()) or {}, "policy")
+    except (OSError, yaml.YAMLError) as error:
+        raise BadInput(f"CHARTFLEET_POLICY_FILE cannot be read: {error}") from None

@@ -1,0 +1,156 @@
+"""An item task: lease the item, run its runner, and save what came of it. It always returns."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import gevent
+import structlog
+
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.errors import ChartfleetError, NotFound
+from chartfleet.contracts.flags import Flag, Reason
+from chartfleet.contracts.results import Chunk, JobKind
+from chartfleet.store import control, leases, results
+from chartfleet.store.leases import Lease
+from runners.core.case import Assignment
+from runners.core.context import Meter, RunContext
+from runners.core.errors import Interrupted, RunFailed
+from runners.core.model import ProviderError
+from tasks import faults, loading, metrics
+from tasks.base import SUPERSEDED, SoftLimit
+from tasks.loading import Loaded
+from tasks.process import DATABASE_DOWN, Process, patiently
+from tasks.surfaces import SURFACES
+from tasks.throttle import FleetThrottle
+
+CHUNK_BATCH_S = 0.1
+
+log = structlog.get_logger(__name__)
+
+
+class Draining(BaseException):
+    """Thrown into items that outlast a stopping worker's patience."""
+
+
+@dataclass(eq=False)
+class AtWork:
+    lease: Lease
+    greenlet: Any = field(default_factory=gevent.getcurrent)
+    lost: threading.Event = field(default_factory=threading.Event)
+    """Set once the lease is found to be gone."""
+    interruptible: bool = True
+
+
+at_work: set[AtWork] = set()
+"""The items whose leases this worker's heartbeat renews."""
+
+
+def answer(here: Process, entity_id: str, job_id: str, generation: int, position: int) -> str:
+    lease_s = here.settings.lease_s
+    lease = patiently(lambda: leases.claim(here.db, entity_id, job_id, position, generation, lease_s))
+    if lease is None:
+        return SUPERSEDED
+    work = AtWork(lease)
+    at_work.add(work)
+    try:
+        outcome = _answer(here, work)
+    finally:
+        at_work.discard(work)
+    metrics.count("items", outcome=outcome.partition(":")[0])
+    return outcome
+
+
+def _answer(here: Process, work: AtWork) -> str:
+    lease = work.lease
+    if lease.attempt > here.settings.max_attempts:
+        detail = f"{lease.attempt - 1} workers died or hung while they held this item"
+        return _error(here, lease, Flag(reason=Reason.TOO_MANY_ATTEMPTS, detail=detail))
+    slot = loading.slot(lease.entity_id, lease.job_id)
+    try:
+        try:
+            loaded = slot.load(here)
+            drafted = _draft(here, loaded, work)
+        finally:
+            work.interruptible = False
+    except SoftLimit:
+        return _error(
+            here, lease, Flag(reason=Reason.TIMEOUT, detail="stopped at the task's soft time limit")
+        )
+    except RunFailed as failure:
+        return _error(here, lease, Flag(reason=failure.reason, detail=failure.detail))
+    except ProviderError as error:
+        return _after_fault(here, lease, faults.judge(here, loaded.job, error))
+    except (Interrupted, Draining, NotFound, *DATABASE_DOWN) as cause:
+        return _defer(here, lease, str(cause) if isinstance(cause, Interrupted) else type(cause).__name__)
+    except ChartfleetError as error:
+        # The worker is set up wrongly, say without a key, and every other item would meet the same.
+        return _after_fault(here, lease, faults.Defer("worker set-up", pause=str(error)))
+    except Exception as error:
+        log.error("item failed", job_id=lease.job_id, item=lease.position, exc_info=error)
+        return _error(here, lease, Flag(reason=Reason.INTERNAL_ERROR, detail=type(error).__name__))
+    return (
+        "drafted" if patiently(lambda: leases.save_draft(here.db, lease, loaded.job, drafted)) else SUPERSEDED
+    )
+
+
+def _draft(here: Process, loaded: Loaded, work: AtWork) -> Drafted:
+    job, lease = loaded.job, work.lease
+    ctx = replace(
+        loaded.ctx,
+        metadata={**loaded.ctx.metadata, "item": lease.position},
+        cancelled=work.lost,
+        throttle=FleetThrottle(here, job, lease),
+        meter=Meter(),
+    )
+    assignment = Assignment(loaded.spec, lease.position, job.facts, lease.prior)
+    if job.kind is JobKind.CHAT:
+        return _streamed(here, loaded, lease, assignment, ctx)
+    ran = SURFACES[job.kind].runner.run(assignment, ctx)
+    if ran.error:
+        raise ran.error
+    assert ran.result
+    return ran.result
+
+
+def _streamed(
+    here: Process, loaded: Loaded, lease: Lease, assignment: Assignment[Any], ctx: RunContext
+) -> Drafted:
+    job = loaded.job
+    # An earlier attempt may have left text behind.
+    again = results.chunks_after(here.db, job.entity_id, job.id, 0)[0]
+    batch, written_at = [Chunk(type="restart")] if again else [], 0.0
+    stream = SURFACES[job.kind].runner.stream(assignment, ctx)
+    for chunk in stream:
+        batch.append(chunk)
+        if chunk.type != "token" or time.monotonic() - written_at >= CHUNK_BATCH_S:
+            results.add_chunks(here.db, job, lease.position, lease.token, batch)
+            batch, written_at = [], time.monotonic()
+    if batch:
+        results.add_chunks(here.db, job, lease.position, lease.token, batch)
+    assert stream.outcome.result
+    return stream.outcome.result
+
+
+def _after_fault(here: Process, lease: Lease, ruling: Flag | faults.Defer) -> str:
+    if isinstance(ruling, Flag):
+        return _error(here, lease, ruling)
+    if reason := ruling.pause:
+        resume_in_s = here.settings.outage_s if ruling.passing else None
+        with suppress(NotFound):
+            patiently(
+                lambda: control.pause(here.db, lease.entity_id, lease.job_id, reason, resume_in_s=resume_in_s)
+            )
+    return _defer(here, lease, ruling.cause)
+
+
+def _error(here: Process, lease: Lease, flag: Flag) -> str:
+    return (
+        f"error: {flag.reason}" if patiently(lambda: leases.save_error(here.db, lease, flag)) else SUPERSEDED
+    )
+
+
+def _defer(here: Process, lease: Lease, cause: str) -> str:
+    return f"deferred: {cause}" if patiently(lambda: leases.release(here.db, lease)) else SUPERSEDED

@@ -1,0 +1,52 @@
+"""The Celery app and its tasks. They take ids and return a word on how they ended.
+
+A message queued by one release must run on the next: never rename a task or an argument.
+"""
+
+import time
+from typing import Any
+
+from celery import Celery, signals
+
+from chartfleet.contracts.queues import DISPATCH
+from settings.celery import celery_config
+from tasks import answering, dispatching, finalizing, indexing, names
+from tasks.base import FleetTask
+from tasks.process import process
+
+app = Celery("chartfleet", task_cls=FleetTask, fixups=[])
+app.add_defaults(lambda: celery_config(process().settings))
+
+
+def dispatch(entity_id: str, job_id: str) -> str:
+    return dispatching.dispatch(process(), entity_id, job_id)
+
+
+def warm(entity_id: str, job_id: str, generation: int) -> str:
+    return dispatching.warm(process(), entity_id, job_id, generation)
+
+
+def answer(entity_id: str, job_id: str, generation: int, item: int) -> str:
+    return answering.answer(process(), entity_id, job_id, generation, item)
+
+
+def finalize(entity_id: str, job_id: str, generation: int) -> str:
+    return finalizing.finalize(process(), entity_id, job_id, generation)
+
+
+def embed(entity_id: str, job_id: str) -> str:
+    return indexing.embed_more(process(), entity_id, job_id)
+
+
+app.task(dispatch, name=DISPATCH)
+app.task(warm, name=names.WARM)
+app.task(answer, name=names.ANSWER)
+app.task(finalize, name=names.FINALIZE)
+app.task(embed, name=names.EMBED)
+
+
+def _stamp(headers: dict[str, Any], **_: Any) -> None:
+    headers["sent_at"] = time.time()
+
+
+signals.before_task_publish.connect(_stamp)

@@ -1,0 +1,123 @@
+"""Checks that a fleet is fit to be left alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import redis
+
+from chartfleet.contracts.config import RunConfig
+from chartfleet.contracts.errors import ChartfleetError
+from chartfleet.store import schema
+from prompts.resolve import resolve
+from runners.core.model import Fault, Message, ModelRequest, ProviderError
+from runners.extensions.loader import load_extensions
+from runners.form_fill.field_prompt import FIELD_PROMPT
+from settings.celery import DAY_S, item_limits
+from tasks import queues, slots
+from tasks.dispatching import ITEMS_PER_CHAIN
+from tasks.process import Process, process
+
+State = Literal["ok", "warn", "fail"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    state: State
+    detail: str
+
+
+def examine() -> list[Finding]:
+    checks = (_broker, _persistence, _schema, _workers, _provider, _policy, _timeouts)
+    return [_run(check, process()) for check in checks]
+
+
+def _run(check: Callable[[Process], tuple[State, str]], here: Process) -> Finding:
+    name = check.__name__.lstrip("_")
+    try:
+        return Finding(name, *check(here))
+    except (ChartfleetError, ProviderError, redis.RedisError) as error:
+        return Finding(name, "fail", str(error))
+
+
+def _broker(here: Process) -> tuple[State, str]:
+    waiting = queues.inspect(here).values()
+    oldest_s = max(queue.age_s for queue in waiting)
+    return (
+        "ok",
+        f"Redis answers; {sum(queue.depth for queue in waiting)} messages queued, the oldest for {oldest_s:.0f} s",
+    )
+
+
+def _persistence(here: Process) -> tuple[State, str]:
+    try:
+        config: Any = here.redis.config_get("appendonly", "maxmemory-policy")
+    except redis.ResponseError:
+        return (
+            "warn",
+            "this Redis hides CONFIG; see that it has appendonly yes and maxmemory-policy noeviction",
+        )
+    if config.get("maxmemory-policy") != "noeviction":
+        return "fail", "Redis may evict queued messages: set maxmemory-policy noeviction"
+    if config.get("appendonly") != "yes":
+        return (
+            "warn",
+            "appendonly is off: no job is lost if Redis restarts, but each waits a lease to be driven again",
+        )
+    return "ok", "appendonly yes, noeviction"
+
+
+def _schema(here: Process) -> tuple[State, str]:
+    schema.require(here.db)
+    return "ok", f"{here.db.url.get_backend_name()} at revision {schema.revision(here.db)}"
+
+
+def _workers(here: Process) -> tuple[State, str]:
+    alive = {role: slots.alive(here, role) for role in queues.QUEUES}
+    detail = "; ".join(f"{len(each)} {role} with {sum(each)} slots" for role, each in alive.items())
+    return ("ok", detail) if all(alive.values()) else ("fail", f"{detail}: start `chartfleet worker`")
+
+
+def _provider(here: Process) -> tuple[State, str]:
+    settings = here.settings
+    provider = here.provider(settings)
+    if provider.name in ("local", "mock"):
+        return "warn", f"{provider.name} is for trying the product, not for clinical use"
+    model = settings.model or resolve(FIELD_PROMPT.name).model
+    try:
+        provider.complete(ModelRequest(model, (Message("user", "Reply with: ready"),), max_output_tokens=16))
+    except ProviderError as error:
+        if error.fault is not Fault.CUT_OFF:
+            raise
+    return "ok", f"{provider.name} answered a test call to {model}"
+
+
+def _policy(here: Process) -> tuple[State, str]:
+    extensions = load_extensions(here.settings)
+    return (
+        "ok",
+        f"{len(here.policy.entities)} entities, {len(here.policy.prices)} prices, {len(extensions)} extensions",
+    )
+
+
+def _timeouts(here: Process) -> tuple[State, str]:
+    config = RunConfig()
+    soft, hard = item_limits(config, here.settings).values()
+    nested = {
+        "call_s": config.timeouts.call_s,
+        "item_s": config.timeouts.item_s,
+        "soft limit": soft,
+        "hard limit": hard,
+        "longest chain": hard * max(ITEMS_PER_CHAIN.values()),
+        "chord expiry": DAY_S,
+    }
+    detail = " < ".join(f"{name} {seconds:g}" for name, seconds in nested.items())
+    if list(nested.values()) != sorted(nested.values()):
+        return "fail", f"these do not nest; lower CHARTFLEET_MAX_WAIT_S: {detail}"
+    if here.settings.lease_s < 10:
+        return (
+            "warn",
+            "with CHARTFLEET_LEASE_S under 10, a busy worker can lose items that it is still working on",
+        )
+    return "ok", detail

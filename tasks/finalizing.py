@@ -1,0 +1,108 @@
+"""The chord's callback: gate the drafts and write the final answers, or send for another wave."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import redis
+import structlog
+from kombu.exceptions import OperationalError
+
+from chartfleet.contracts.config import RunConfig
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.errors import NotFound
+from chartfleet.contracts.flags import Flag, Reason
+from chartfleet.contracts.results import ItemResult, JobStatus
+from chartfleet.store import answers, charts, control, definitions, jobs, spending, waves
+from chartfleet.store.jobs import JobRow
+from chartfleet.store.tables import Phase
+from runners.core import tracing
+from runners.core.case import Drafts
+from tasks import metrics, slots
+from tasks.base import SUPERSEDED
+from tasks.process import DATABASE_DOWN, Process, patiently
+from tasks.surfaces import SURFACES
+
+RECHECK_S = 0.5
+
+log = structlog.get_logger(__name__)
+
+
+def finalize(here: Process, entity_id: str, job_id: str, generation: int) -> str:
+    try:
+        job = patiently(lambda: jobs.get(here.db, entity_id, job_id))
+    except NotFound:
+        return SUPERSEDED
+    if (job.generation, job.phase) != (generation, Phase.FLYING):
+        return SUPERSEDED
+    pending, at_work = patiently(lambda: waves.unfinished(here.db, job))
+    if pending:
+        patiently(lambda: waves.requeue(here.db, job, generation, RECHECK_S if at_work else 0))
+        slots.admit(here)
+        return f"{pending} items left"
+    with failing(here, job) as failure:
+        drafted = patiently(lambda: waves.drafts(here.db, job))
+        graded = patiently(
+            lambda: gate(here, job, drafted, job.run_pins.config if job.run_pins else RunConfig())
+        )
+        status = patiently(lambda: answers.finish(here.db, job, graded))
+        if status is None:
+            return SUPERSEDED
+        for status_name, count in Counter(result.status for result in graded.values()).items():
+            metrics.count("answers", count, kind=job.kind, status=status_name)
+        for reason, count in Counter(
+            flag.reason for result in graded.values() for flag in result.flags
+        ).items():
+            metrics.count("flags", count, reason=reason)
+        _ended(here, job, status)
+        return status.value
+    return failure.outcome
+
+
+def gate(
+    here: Process, job: JobRow, drafted: Mapping[int, Drafted], config: RunConfig
+) -> Mapping[int, ItemResult]:
+    """Apply the gates to a job's drafts. No model is called."""
+    if not drafted:
+        return {}
+    assert job.chart_pins
+    shown = (span.document_id for each in drafted.values() for span in each.evidence)
+    documents = charts.load(here.db, job, dict.fromkeys([*job.chart_pins.document_ids, *shown]))
+    spec = definitions.load(here.db, job.entity_id, job.definition_id).spec
+    return SURFACES[job.kind].grade(Drafts(spec, drafted, documents, job.facts, config))
+
+
+def fail(here: Process, job: JobRow, reason: Reason, detail: str) -> str:
+    if not patiently(lambda: control.fail(here.db, job, Flag(reason=reason, detail=detail))):
+        return SUPERSEDED
+    _ended(here, job, JobStatus.FAILED)
+    return f"error: {reason}"
+
+
+@dataclass
+class Failure:
+    outcome: str = ""
+
+
+@contextmanager
+def failing(here: Process, job: JobRow) -> Iterator[Failure]:
+    """Fail the job on a fault of our own. After an outage of Redis or SQL, the reconciler drives it again."""
+    failure = Failure()
+    try:
+        yield failure
+    except (*DATABASE_DOWN, redis.RedisError, OperationalError):
+        raise
+    except Exception as error:
+        log.error("job failed", job_id=job.id, exc_info=error)
+        detail = f"internal error ({type(error).__name__}); the worker's log has its place"
+        failure.outcome = fail(here, job, Reason.INTERNAL_ERROR, detail)
+
+
+def _ended(here: Process, job: JobRow, status: JobStatus) -> None:
+    slots.admit(here)
+    metrics.count("jobs", kind=job.kind, status=status)
+    metrics.flush(here)
+    if job.run_pins and job.run_pins.trace:
+        with here.db.connect() as connection:
+            tracing.close_job(job.run_pins.trace, status, spending.of_job(connection, job.entity_id, job.id))

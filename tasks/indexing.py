@@ -1,0 +1,90 @@
+"""Embeddings: computed once per document version, in set-up if they fit and in the background if not."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.errors import NotFound
+from chartfleet.contracts.queues import SETUP_GRACE_S, Lane
+from chartfleet.contracts.results import JobKind
+from chartfleet.store import charts, jobs
+from chartfleet.store.jobs import JobRow
+from runners.core.model import ProviderError
+from runners.privacy.anonymizer import Anonymizer
+from runners.retrieval.embedders import Embedder, embed_document, load_embedder
+from tasks import names
+from tasks.base import SUPERSEDED
+from tasks.process import Process
+
+SAMPLE_S = 3
+"""How long set-up embeds before it judges whether the rest will fit."""
+SLOWEST_CHARS_PER_S = 4_000
+"""A low guess at the pace, which keeps one huge document from outlasting set-up."""
+SLICE_S = 5
+"""How long a background task holds one of the few control processes."""
+
+
+def embedder_of(here: Process, job: JobRow) -> Embedder | None:
+    """None where the job does not search, or its entity may not use the embedder's vendor."""
+    assert job.run_pins
+    settings = here.settings_of(job.entity_id)
+    searches = job.kind is JobKind.FORM and job.run_pins.config.tools.search_chart
+    embedder = load_embedder(settings) if searches or settings.provider == "local" else None
+    if embedder and embedder.remote:
+        vendor, model, *_ = embedder.name.split(":")
+        return embedder if here.policy.of(job.entity_id).allows(vendor, model) else None
+    return embedder
+
+
+def anonymizer_of(job: JobRow, documents: Callable[[], Iterable[Document]]) -> Anonymizer | None:
+    assert job.run_pins and job.chart_pins
+    if not job.run_pins.config.privacy.anonymize:
+        return None
+    return Anonymizer(list(documents()), job.chart_pins.patient, job.run_pins.salt)
+
+
+def embed(here: Process, job: JobRow, deadline: float, *, all_or_little: bool = True) -> str | None:
+    """Embed what is missing until the deadline. Returns a notice if some is left."""
+    assert job.chart_pins
+    if (embedder := embedder_of(here, job)) is None:
+        return None
+    pinned, done = job.chart_pins.document_ids, charts.embedded(here.db, job, embedder.name)
+    missing = list(charts.load(here.db, job, [each for each in pinned if each not in done]).values())
+    if missing and embedder.remote:
+        anonymizer = anonymizer_of(job, lambda: charts.load(here.db, job, pinned).values())
+        embedder = anonymizer.embedder(embedder) if anonymizer else embedder
+    left, chars_left, chars_done, started = len(missing), sum(len(each.text) for each in missing), 0, 0.0
+    with suppress(ProviderError):
+        for document in missing:
+            now = time.monotonic()
+            # The first document also pays for loading the model, so the pace is taken after it.
+            pace = (now - started) / max(1, chars_done) if started and now - started > SAMPLE_S else 0
+            needed = max(pace * chars_left, len(document.text) / SLOWEST_CHARS_PER_S) if all_or_little else 0
+            if now + needed > deadline:
+                break
+            charts.save_vectors(here.db, job, embedder.name, document.id, embed_document(embedder, document))
+            left, chars_left = left - 1, chars_left - len(document.text)
+            chars_done, started = chars_done + len(document.text), started or time.monotonic()
+    if not left:
+        return None
+    return f"{left} of {len(pinned)} documents were not embedded yet, so only keyword search found them."
+
+
+def embed_later(job: JobRow) -> None:
+    names.message(names.EMBED, job, Lane.BULK.control_queue, {"time_limit": 10 * SETUP_GRACE_S}).delay()
+
+
+def embed_more(here: Process, entity_id: str, job_id: str) -> str:
+    """One slice of a large chart. Nothing depends on it: if it is lost, the patient's next job sends another."""
+    try:
+        job = jobs.get(here.db, entity_id, job_id)
+    except NotFound:
+        return SUPERSEDED
+    deadline = time.monotonic() + SLICE_S
+    if embed(here, job, deadline, all_or_little=False) is None:
+        return "embedded"
+    if time.monotonic() < deadline:
+        return "error: the embedder failed"
+    embed_later(job)
+    return "more to embed"

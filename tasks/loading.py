@@ -1,0 +1,88 @@
+"""A job's pinned inputs, loaded once in each item worker and dropped soon after its last item."""
+
+import threading
+import time
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+from chartfleet.contracts.jobs import Spec
+from chartfleet.store import charts, definitions, jobs
+from chartfleet.store.jobs import JobRow
+from runners.core.context import RunContext
+from runners.extensions.loader import load_extensions
+from runners.retrieval.chart import IndexedChart
+from tasks import indexing
+from tasks.process import Process, patiently
+
+KEPT_JOBS = 8
+KEPT_S = 15
+
+
+@dataclass(frozen=True, repr=False)
+class Loaded:
+    job: JobRow
+    spec: Spec
+    ctx: RunContext
+    """What every item's context starts from."""
+
+
+class Slot:
+    """Lives as long as an item holds it, or it is among the last few used."""
+
+    def __init__(self, entity_id: str, job_id: str) -> None:
+        self._ids = entity_id, job_id
+        self._lock = threading.Lock()
+        self._loaded: Loaded | None = None
+
+    def load(self, here: Process) -> Loaded:
+        with self._lock:
+            self._loaded = self._loaded or patiently(lambda: _load(here, *self._ids))
+            return self._loaded
+
+
+_slots: WeakValueDictionary[tuple[str, str], Slot] = WeakValueDictionary()
+_recent: dict[Slot, float] = {}
+
+
+def slot(entity_id: str, job_id: str) -> Slot:
+    found = _slots.setdefault((entity_id, job_id), Slot(entity_id, job_id))
+    _recent.pop(found, None)
+    _recent[found] = time.monotonic()
+    if len(_recent) > KEPT_JOBS:
+        del _recent[next(iter(_recent))]
+    return found
+
+
+def forget_idle() -> None:
+    """So that a purged patient's chart does not linger in memory."""
+    for each in [each for each, used in _recent.items() if time.monotonic() - used > KEPT_S]:
+        del _recent[each]
+
+
+def _load(here: Process, entity_id: str, job_id: str) -> Loaded:
+    job = jobs.get(here.db, entity_id, job_id)
+    assert job.run_pins and job.chart_pins
+    run, pins = job.run_pins, job.chart_pins
+    # The pinned provider, whatever this worker's default is: a job never moves to another vendor.
+    settings = here.settings.model_copy(
+        update={"provider": run.versions.provider, "model": run.config.model.name}
+    )
+    provider, embedder = here.provider(settings), indexing.embedder_of(here, job)
+    documents = charts.load(here.db, job, pins.document_ids).values()
+    vectors = charts.vectors(here.db, job, embedder.name) if embedder else {}
+    if provider.name != "local" and (anonymizer := indexing.anonymizer_of(job, lambda: documents)):
+        provider = anonymizer.provider(provider)
+    if embedder and embedder.remote and (anonymizer := indexing.anonymizer_of(job, lambda: documents)):
+        embedder = anonymizer.embedder(embedder)
+    ctx = RunContext(
+        provider=provider,
+        chart=IndexedChart(documents, pins.patient, pins.unread, embedder, vectors),
+        config=run.config,
+        entity_id=entity_id,
+        patient_id=job.patient_id,
+        metadata={"job_id": job_id},
+        prompts=definitions.load_prompts(here.db, entity_id, run.versions.prompts),
+        extensions=load_extensions(here.settings),
+        trace_parent=run.trace,
+    )
+    return Loaded(job, definitions.load(here.db, entity_id, job.definition_id).spec, ctx)

@@ -1,0 +1,81 @@
+"""Prometheus metrics. Counters are summed in Redis, so one worker's endpoint shows the whole fleet."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import redis
+from prometheus_client import CollectorRegistry, start_http_server
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from chartfleet.store import waves
+from tasks import queues, slots
+from tasks.process import Process
+
+KEY = "chartfleet:metrics"
+COUNTERS = {
+    "jobs": "Jobs ended.",
+    "items": "Item tasks ended.",
+    "answers": "Gated answers written.",
+    "flags": "Flags that the gates raised.",
+    "calls": "Model calls.",
+    "tokens": "Tokens used. Input includes cached.",
+    "limiter_wait_seconds": "Time that calls waited for the limiter.",
+    "redrives": "Jobs that the reconciler drove again.",
+}
+
+_unsent: defaultdict[tuple[str, tuple[tuple[str, str], ...]], float] = defaultdict(float)
+
+
+def count(name: str, amount: float = 1, **labels: str) -> None:
+    _unsent[name, tuple(labels.items())] += amount
+
+
+def flush(here: Process) -> None:
+    with suppress(redis.RedisError), here.redis.pipeline(transaction=False) as pipe:
+        for name, labels in list(_unsent):
+            pipe.hincrbyfloat(KEY, json.dumps([name, dict(labels)]), _unsent.pop((name, labels)))
+        pipe.execute()
+
+
+def serve(here: Process, address: str, port: int) -> None:
+    registry = CollectorRegistry()
+    registry.register(_Fleet(here))
+    start_http_server(port, address, registry)
+
+
+class _Fleet(Collector):
+    def __init__(self, here: Process) -> None:
+        self._here = here
+
+    def collect(self) -> Iterator[Metric]:
+        here = self._here
+        flush(here)
+        counters = {name: CounterMetricFamily(f"chartfleet_{name}", text) for name, text in COUNTERS.items()}
+        stored: Any = here.redis.hgetall(KEY)
+        for key, value in stored.items():
+            name, labels = json.loads(key)
+            if name in counters:
+                counters[name].add_sample(f"chartfleet_{name}_total", labels, float(value))
+        yield from counters.values()
+        depth = GaugeMetricFamily("chartfleet_queue_depth", "Messages in a queue.", labels=["queue"])
+        age = GaugeMetricFamily(
+            "chartfleet_queue_age_seconds", "Age of its oldest message.", labels=["queue"]
+        )
+        for queue, state in queues.inspect(here).items():
+            depth.add_metric([queue], state.depth)
+            age.add_metric([queue], state.age_s)
+        held = GaugeMetricFamily("chartfleet_backlog_jobs", "Jobs held in SQL.", labels=["lane", "state"])
+        oldest = GaugeMetricFamily(
+            "chartfleet_backlog_age_seconds", "The longest such wait.", labels=["lane", "state"]
+        )
+        for lane, job_state, jobs, age_s in waves.backlog(here.db, here.settings.fleet):
+            held.add_metric([lane, job_state], jobs)
+            oldest.add_metric([lane, job_state], age_s)
+        workers = GaugeMetricFamily("chartfleet_slots", "Slots of live workers.", labels=["role"])
+        for role in queues.QUEUES:
+            workers.add_metric([role], sum(slots.alive(here, role)))
+        yield from (depth, age, held, oldest, workers)

@@ -1,0 +1,17 @@
+"""The names of the tasks that only workers send, and how they address one."""
+
+from typing import Any
+
+from celery import signature
+
+from chartfleet.store.jobs import Ticket
+
+WARM = "chartfleet.warm"
+ANSWER = "chartfleet.answer"
+FINALIZE = "chartfleet.finalize"
+EMBED = "chartfleet.embed"
+
+
+def message(name: str, job: Ticket, queue: str, limits: dict[str, float], **ids: int) -> Any:
+    arguments = {"entity_id": job.entity_id, "job_id": job.id, **ids}
+    return signature(name, kwargs=arguments, immutable=True, queue=queue, **limits)

@@ -1,0 +1,29 @@
+"""The runner and the grading that serve each kind of job. All else on a job's path is the same for every kind."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chartfleet.contracts.drafts import Drafted
+from chartfleet.contracts.results import ItemResult, JobKind
+from runners.audit_question import grading as audit_grading
+from runners.audit_question.audit_question_runner import AuditQuestionRunner
+from runners.case_chat import grading as chat_grading
+from runners.case_chat.case_chat_runner import CaseChatRunner
+from runners.core.case import Assignment, Drafts
+from runners.core.runner import Runner
+from runners.form_fill import grading as form_grading
+from runners.form_fill.form_fill_runner import FormFillRunner
+
+
+@dataclass(frozen=True)
+class Surface:
+    runner: Runner[Assignment[Any], Drafted]
+    grade: Callable[[Drafts[Any]], Mapping[int, ItemResult]]
+
+
+SURFACES = {
+    JobKind.FORM: Surface(FormFillRunner(), form_grading.grade),
+    JobKind.AUDIT: Surface(AuditQuestionRunner(), audit_grading.grade),
+    JobKind.CHAT: Surface(CaseChatRunner(), chat_grading.grade),
+}

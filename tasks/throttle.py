@@ -1,0 +1,102 @@
+"""What stands around each model call of one item: limiter, job control, budgets and the record of usage."""
+
+import time
+from contextlib import suppress
+
+import redis
+
+from chartfleet.contracts.queues import Lane
+from chartfleet.contracts.results import JobStatus
+from chartfleet.contracts.usage import Usage
+from chartfleet.store import control, leases, spending
+from chartfleet.store.jobs import JobRow
+from chartfleet.store.leases import Lease
+from runners.core.context import Throttle
+from runners.core.errors import Interrupted
+from runners.core.model import ModelReply, ModelRequest, ProviderError
+from tasks import metrics
+from tasks.faults import MAYBE_AN_OUTAGE, Health
+from tasks.limiter import limiter
+from tasks.process import Process, patiently
+
+EXPECTED_OUTPUT_TOKENS = 200
+RANKS = {Lane.BULK: 0, Lane.INTERACTIVE: 2, Lane.CHAT: 4}
+"""An item that has already made a call ranks one higher, so that paid work is finished first."""
+
+
+class FleetThrottle(Throttle):
+    def __init__(self, here: Process, job: JobRow, lease: Lease | None) -> None:
+        """Without a lease it serves a call made for the whole job."""
+        assert job.run_pins
+        self._here, self._job, self._lease = here, job, lease
+        self._provider = job.run_pins.versions.provider
+        self._scopes = [job.id, *filter(None, [job.regrade_id])]
+        self._patience_s = here.settings.max_wait_s
+        self._started = False
+        self._budgeted: dict[int, float] = {}
+
+    def admit(self, request: ModelRequest) -> int:
+        here, expected = self._here, _expected(request)
+        began, rank = time.monotonic(), RANKS[self._job.lane] + self._started
+        admitted = limiter(here, self._provider, request.model).acquire(
+            expected.tokens, rank, self._patience_s
+        )
+        waited = time.monotonic() - began
+        self._patience_s -= waited
+        metrics.count("limiter_wait_seconds", waited, lane=self._job.lane)
+        if not admitted:
+            raise Interrupted("waited too long for the limiter")
+        standing = patiently(self._standing)
+        if standing is None or standing[0] != JobStatus.RUNNING:
+            raise Interrupted("the job was paused or cancelled")
+        if standing[1]:
+            self._reserve(request, expected)
+        self._started = True
+        return expected.tokens
+
+    def settle(self, request: ModelRequest, reserved: int, outcome: ModelReply | ProviderError) -> None:
+        here, job, usage = self._here, self._job, outcome.usage
+        cost, position = self._cost(request, usage), self._lease.position if self._lease else None
+        if usage.calls:
+            patiently(
+                lambda: spending.record(here.db, job.entity_id, job.id, position, request.model, usage, cost)
+            )
+        if (estimate := self._budgeted.pop(id(request), None)) is not None:
+            difference = usage.tokens - reserved, (cost or 0) - estimate
+            patiently(lambda: spending.correct(here.db, job.entity_id, self._scopes, *difference))
+        failure = outcome if isinstance(outcome, ProviderError) else None
+        metrics.count("calls", usage.calls, model=request.model, outcome=failure.fault if failure else "ok")
+        for kind in ("input", "cached", "output"):
+            metrics.count("tokens", getattr(usage, f"{kind}_tokens"), model=request.model, type=kind)
+        health, ailing = Health(here, self._provider), failure and failure.fault in MAYBE_AN_OUTAGE
+        with suppress(redis.RedisError):
+            limiter(here, self._provider, request.model).settle(
+                # A call that failed without saying what it used still counts against the provider's limit.
+                refund=reserved - usage.tokens if usage.tokens or not usage.calls else 0,
+                hold_s=(failure and failure.retry_after_s) or 0,
+                learned=outcome.limits,
+                clear=None if ailing else health.key,
+            )
+            if ailing and usage.calls and self._lease:
+                health.failed(f"{job.id}:{position}")
+
+    def _standing(self) -> tuple[str, bool] | None:
+        return leases.standing(self._here.db, self._lease) if self._lease else (JobStatus.RUNNING, True)
+
+    def _reserve(self, request: ModelRequest, expected: Usage) -> None:
+        db, job, cost = self._here.db, self._job, self._cost(request, expected)
+        if refusal := patiently(
+            lambda: spending.reserve(db, job.entity_id, self._scopes, expected.tokens, cost)
+        ):
+            patiently(lambda: control.pause(db, job.entity_id, job.id, refusal))
+            raise Interrupted("budget spent")
+        self._budgeted[id(request)] = cost or 0
+
+    def _cost(self, request: ModelRequest, usage: Usage) -> float | None:
+        price = self._here.policy.price(request.model, discounted=request.discounted)
+        return price.of(usage) if price else None
+
+
+def _expected(request: ModelRequest) -> Usage:
+    output_tokens = min(request.max_output_tokens, EXPECTED_OUTPUT_TOKENS)
+    return Usage(input_tokens=request.estimated_input_tokens, output_tokens=output_tokens)

@@ -1,0 +1,151 @@
+"""One Celery worker in one role, with the heartbeat and reconciler that run beside it."""
+
+import gc
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import gevent
+import redis
+import structlog
+from celery import signals
+from celery.worker import state
+
+from chartfleet.store import leases, schema
+from runners.core import tracing
+from runners.extensions.loader import load_extensions
+from tasks import answering, loading, logs, metrics, names, reconciler, slots
+from tasks.app import app
+from tasks.process import Process, process
+from tasks.queues import QUEUES
+
+log = structlog.get_logger(__name__)
+
+
+def run(role: str) -> int:
+    """For the `items` role, gevent must have patched the process before this module was imported."""
+    here = process()
+    settings = here.settings
+    logs.configure(settings.log_level)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    check_setup(here, role)
+    worker = _Worker(here, role)
+    signals.worker_ready.connect(worker.ready)
+    signals.worker_shutting_down.connect(worker.stopping)
+    signals.worker_process_init.connect(lambda **_: tracing.start(), weak=False)
+    signals.worker_process_shutdown.connect(lambda **_: tracing.flush(), weak=False)
+    app.set_default()
+    app.tasks[names.ANSWER].rate_limit = settings.task_rate_limit
+    celery = app.Worker(
+        hostname=worker.name,
+        pool_cls="gevent" if role == "items" else "prefork",
+        concurrency=worker.slots,
+        queues=QUEUES[role],
+        # At 1, a gevent worker idles between acknowledgements.
+        prefetch_multiplier=2 if role == "items" else 1,
+        without_gossip=True,
+        without_mingle=True,
+        quiet=True,
+    )
+    # What was imported lives as long as the process: the collector need not walk it, nor forks copy it.
+    gc.freeze()
+    celery.start()
+    worker.stopped()
+    return int(celery.exitcode or 0)
+
+
+def check_setup(here: Process, role: str) -> None:
+    """Refuse to start on a fault that every job would meet."""
+    here.policy  # noqa: B018
+    schema.require(here.db)
+    # A connection must not cross a fork.
+    here.db.close()
+    if role == "items":
+        here.provider(here.settings)
+        load_extensions(here.settings)
+        tracing.start()
+        if port := here.settings.metrics_port:
+            metrics.serve(here, here.settings.metrics_address, port)
+
+
+class _Worker:
+    def __init__(self, here: Process, role: str) -> None:
+        self.here, self.role = here, role
+        self.name = f"{role}-{os.getpid()}@{socket.gethostname()}"
+        self.slots = here.settings.item_slots if role == "items" else here.settings.control_slots
+        self._consumer: Any = None
+        self._drain_at: float | None = None
+
+    def ready(self, sender: Any, **_: Any) -> None:
+        self._consumer = sender
+        beat_s = self.here.settings.lease_s / 5
+        _every(min(beat_s, 2), self._announce)
+        if self.role == "items":
+            _every(beat_s, self._renew)
+            _every(reconciler.TICK_S, self._reconcile)
+        log.info("worker ready", worker=self.name, slots=self.slots)
+
+    def stopping(self, **_: Any) -> None:
+        self._drain_at = self._drain_at or time.monotonic() + self.here.settings.drain_s
+
+    def stopped(self) -> None:
+        with suppress(redis.RedisError):
+            slots.announce(self.here, self.name, self.role, self.slots, 0)
+        metrics.flush(self.here)
+        tracing.flush()
+
+    def _announce(self) -> None:
+        """In a prefork worker this runs in the parent, which forks, so it must stay away from SQL."""
+        throttled = (
+            request
+            for bucket in self._consumer.task_buckets.values()
+            if bucket
+            for request, _ in bucket.contents
+        )
+        received = [*state.reserved_requests, *throttled]
+        reconciler.mark_held(self.here, {request.kwargs["job_id"] for request in received})
+        slots.announce(
+            self.here, self.name, self.role, self.slots, 0 if self._drain_at else self.here.settings.lease_s
+        )
+        metrics.flush(self.here)
+
+    def _renew(self) -> None:
+        loading.forget_idle()
+        if working := list(answering.at_work):
+            held = leases.renew(self.here.db, [work.lease for work in working], self.here.settings.lease_s)
+            for work in working:
+                if work.lease.token not in held:
+                    work.lost.set()
+
+    def _reconcile(self) -> None:
+        if self._drain_at is None:
+            reconciler.tick(self.here)
+        elif time.monotonic() > self._drain_at:
+            for work in answering.at_work:
+                gevent.get_hub().loop.run_callback(_hand_back, work)
+
+
+def _hand_back(work: answering.AtWork) -> None:
+    if work.interruptible:
+        work.interruptible = False
+        work.greenlet.throw(answering.Draining())
+
+
+def _every(seconds: float, duty: Callable[[], None]) -> None:
+    def repeat() -> None:
+        failing = False
+        while True:
+            try:
+                duty()
+                failing = False
+            except Exception as error:
+                if not failing:
+                    log.warning("background duty failing", duty=duty.__name__, exc_info=error)
+                failing = True
+            time.sleep(seconds)
+
+    threading.Thread(target=repeat, daemon=True).start()

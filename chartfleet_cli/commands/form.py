@@ -58,7 +58,7 @@ def show(
     if as_json:
         print_json(form)
     elif as_yaml:
-        print(text, end="")
+        typer.echo(text.encode(), nl=False)  # YAML is UTF-8 whatever the locale.
     elif not output:
         _print_table(form)
 

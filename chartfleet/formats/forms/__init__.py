@@ -21,6 +21,7 @@ _STRUCTURED = re.compile(
     r"(?im)\A\s*\{|^(?:fields|questions):\s*[-\[#&]|^resourceType:|^[ \t]*- \{? ?(?:id|question):"
 )
 """Text that was meant as YAML or JSON, so that its syntax errors are worth reporting."""
+_WRAPPED_JSON = re.compile(r"\s*(?://|/\*|```).*\n[{\[]")
 
 
 def read_form(content: bytes, name: str, value_sets: Sequence[bytes] = ()) -> Form:
@@ -78,6 +79,8 @@ def tree_in(content: bytes) -> Any:
         raise BadInput("the file is empty")
     if text.lstrip().startswith("<"):
         raise BadInput("XML and HTML forms are not read: give a FHIR Questionnaire as JSON")
+    if _WRAPPED_JSON.match(text):
+        raise BadInput("not valid JSON: it takes no comments or fences above its opening brace")
     if _STRUCTURED.search(text):
         return load_tree(text)
     with suppress(BadInput):

@@ -10,13 +10,13 @@ from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.forms import FieldType, Form
 from chartfleet.contracts.questions import QuestionSet
 from chartfleet.formats.forms.native import build_form, build_questions
-from chartfleet.formats.tables import Columns, Row, read_table
+from chartfleet.formats.tables import Columns, NoHeader, Row, read_table
 
 T = TypeVar("T")
 
 _SHARED: Columns = {
     "id": ("field id", "question id", "item id", "link id", "key", "field name", "variable", "name", "no"),
-    "question": ("question text", "field label", "label", "prompt", "criterion", "requirement", "text"),
+    "question": ("question text", "field label", "label", "prompt", "criterion", "requirement"),
     "section": ("group",),
 }
 _FORM: Columns = {
@@ -66,7 +66,15 @@ def read_checklist(content: bytes, default_id: str) -> QuestionSet:
 
 
 def _rows(content: bytes, own: Columns) -> list[Row]:
-    rows = read_table(content, _COLUMNS, required=["question"])
+    try:
+        rows = read_table(content, _COLUMNS, required=["question"])
+    except NoHeader as absent_header:
+        # "text" is a type too, so it heads the questions only beside a column that is surely the id.
+        columns = _COLUMNS | {"id": ("link id",), "question": ("text",)}
+        try:
+            rows = read_table(content, columns, required=["id", "question"])
+        except NoHeader:
+            raise absent_header from None
     if not rows:
         raise BadInput("it has a header but no questions below it")
     # Other columns are the author's own notes, but a misspelt one would silently lose its values.
@@ -112,7 +120,7 @@ def _field(row: Row) -> dict[str, Any]:
     entry: dict[str, Any] = {
         key: "true" if cells.get(key, "").lower() == "x" else cells.get(key) for key in _SWITCHES
     }
-    entry |= {"type": _type(cells.get("type", "")), "max_chars": cells.get("max_chars")}
+    entry |= {"type": _type(cells.get("type", "")), "max_chars": _count(cells.get("max_chars", ""))}
     if when := _given(cells, ("when_field", "when_operator", "when_value")):
         entry["when"] = {key.removeprefix("when_"): value for key, value in when.items()}
     options = split_options(cells.get("options", ""))
@@ -124,7 +132,7 @@ def _field(row: Row) -> dict[str, Any]:
 
 
 def _question(row: Row) -> dict[str, Any]:
-    window = _given(row.cells, _WINDOW)
+    window = {key: _count(cell) for key, cell in _given(row.cells, _WINDOW).items()}
     if "anchor" in window:
         window["anchor"] = re.sub(r"\s+", "_", window["anchor"].lower())
         if len(window) == 1:
@@ -134,6 +142,13 @@ def _question(row: Row) -> dict[str, Any]:
 
 def _given(cells: Mapping[str, str], keys: Iterable[str]) -> dict[str, str]:
     return {key: cells[key] for key in keys if cells.get(key)}
+
+
+def _count(cell: str) -> str:
+    """A whole number as a spreadsheet may have formatted it. Anything else is left to be refused."""
+    if re.fullmatch(r"\d{1,9}|\d\.\d{1,9}[eE]\+?0?\d", cell) and float(cell).is_integer():
+        return str(int(float(cell)))
+    return cell
 
 
 def _type(written: str) -> str:

@@ -10,7 +10,7 @@ from chartfleet.contracts.results import ItemResult
 from chartfleet.formats.exports import export
 from chartfleet.formats.forms import read_form
 from tests.support.data import shared
-from tests.support.results import answered, cite, every_field_answered, job
+from tests.support.exportable import answered, cite, every_field_answered, job
 
 NOTE = Document(text="Seen at home.\x0c Weight today 177 lb.", title="Visit", date=dt.date(2026, 3, 2))
 

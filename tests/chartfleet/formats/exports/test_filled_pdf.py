@@ -11,8 +11,8 @@ from chartfleet.formats.exports import export, outlines
 from chartfleet.formats.forms import parse_form, read_form
 from chartfleet.formats.forms.pdf.widgets import widgets_of
 from tests.support.data import shared
+from tests.support.exportable import answered, every_field_answered, job
 from tests.support.pdf_forms import Sheet, referral
-from tests.support.results import answered, every_field_answered, job
 
 SOURCE = referral()
 

@@ -17,7 +17,7 @@ from chartfleet.contracts.wording import for_auditor
 from chartfleet.formats.exports import export
 from chartfleet.formats.exports.highlights import split
 from chartfleet.formats.exports.sheets import write_csv, write_xlsx
-from tests.support.results import answered, cite, job
+from tests.support.exportable import answered, cite, job
 
 MARKUP = "<script>alert(1)</script><img src=x>"
 NOTE = Document(text=f"\n😀 Weight today 177 lb, up 5 lb.\n{MARKUP}", title=MARKUP, date=dt.date(2026, 3, 2))

@@ -69,6 +69,11 @@ def test_ids_made_from_wording_survive_reordering():
     assert set(one) < set(other)
 
 
+@pytest.mark.parametrize("cell", ["1200", "1200.0", "1.2E+03", "１２００"])
+def test_a_count_in_any_spelling(cell):
+    assert read_form(f"linkId,text,max_chars\na,A?,{cell}".encode(), "a").fields[0].max_chars == 1200
+
+
 def test_types_in_everyday_words():
     content = b"Key,Label,Answer type,Choices\na,A?,Yes/No,Yes;No\nb,B?,Multi-select,x;y\nc,C?,,x;y\n"
     assert [each.type for each in read_form(content, "a").fields] == ["boolean", "multi_choice", "choice"]
@@ -102,6 +107,7 @@ def test_options_in_one_cell(cell, options):
         (read_form, "id,question\na,Weight, in kg?", "more cells than the header"),
         (read_form, "id,question", "no questions"),
         (read_form, "Dear colleague, please fill this in.", "no header row"),
+        (read_form, "id,type\nname,text\naid,choice", "no header row"),
         (read_form, "id,question,anchor\na,A?,soc", "audit checklist"),
         (read_questions, "id,question,type\na,A?,number", "this is a form"),
         (read_questions, "id,question,days_before\na,A?,9", "row 2: question 'a': window.anchor: missing"),
@@ -121,5 +127,5 @@ text = st.text(" abé\"',;:?#{", min_size=1, max_size=10).map(str.strip).filter(
 @given(text, st.lists(text, min_size=2, max_size=4, unique_by=option_key), st.sampled_from(",;\t"))
 def test_any_wording_survives(question, options, separator):
     rows = [["id", "question", "options"], ["a", question, " | ".join(options)]]
-    (field,) = read_form(as_csv(rows, separator, "utf-8-sig"), "a").fields
+    (field,) = read_form(as_csv(rows, separator), "a").fields
     assert (field.question, list(field.options)) == (question, options)

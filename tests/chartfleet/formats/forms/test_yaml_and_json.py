@@ -104,6 +104,7 @@ REFUSED = {
     "duplicate key 'question'": "fields:\n  - id: a\n    question: A\n    question: B",
     "duplicate key 'id'": '{"fields": [{"id": "a", "id": "b"}]}',
     "not valid JSON": '{"fields": [{"id": "a"},',
+    "no comments or fences": '// intake\n{"fields": []}',
     "line 3": "fields:\n  - id: a\n    question: Weight: how much?",
     "aliases expanded": BOMB + "fields: [*a11]",
     "deeper than the limit": "fields: " + "[" * 100_000,
@@ -173,7 +174,7 @@ trees = st.recursive(
 def test_a_form_reads_back_from_its_yaml_and_json(name, question, options):
     form = Form(id=name, fields=(Field(id=name, question=question, type="choice", options=options),))
     tree = form.model_dump(mode="json")
-    assert read_form(dump_yaml(tree).encode("utf-8-sig"), "a") == form
+    assert read_form(dump_yaml(tree).encode(), "a") == form
     assert read_form(json.dumps(tree).encode(), "a") == form
 
 

@@ -13,7 +13,7 @@ from chartfleet.formats.charts.dates import stamp_date, stamp_text
 from chartfleet.formats.charts.markup import Element, markup_text
 from chartfleet.formats.charts.patients import UNKNOWN, Person, group
 from chartfleet.formats.charts.signatures import split_credential
-from chartfleet.formats.charts.source import Entry, Source
+from chartfleet.formats.charts.source import Entry, Source, numbered
 
 _ENCOUNTER = "componentOf/encompassingEncounter/effectiveTime"
 _SERVICE = "documentationOf/serviceEvent/effectiveTime"
@@ -30,7 +30,7 @@ def read_ccda(root: Element, source: Source) -> list[Entry]:
     if root.find("relatedDocument[@typeCode='APND']") is not None:
         name = _id(root.find("id")) or name
     for parent in root.iterfind("relatedDocument[@typeCode='RPLC']/parentDocument/*"):
-        if parent.tag in ("id", "setId") and _id(parent) not in ("", name):
+        if parent.tag in ("id", "setId") and _id(parent) not in ("", name, _id(root.find("id"))):
             source.retract(_id(parent))
     kind = concept(root.find("code"))
     title = markup_text(root.find("title")) or kind or "Clinical document"
@@ -49,11 +49,7 @@ def read_ccda(root: Element, source: Source) -> list[Entry]:
         entries += _embedded(media, source.part(f"line {media.sourceline}"))
     number = _attribute(root, "versionNumber", "value")
     version = (int(number),) if number.isdecimal() and _id(root.find("setId")) else ()
-    names = [name and (f"{name}#{at + 1}" if at else name) for at in range(len(entries))]
-    return [
-        Entry(entry.source, entry.amended(source_id=each).document, version, _id(root.find("id")))
-        for entry, each in zip(entries, names, strict=True)
-    ]
+    return numbered(entries, name, version=version, alias=_id(root.find("id")))
 
 
 def _attribute(element: Element, path: str, name: str) -> str:

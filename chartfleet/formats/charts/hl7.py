@@ -10,7 +10,7 @@ from chartfleet.contracts.errors import BadInput
 from chartfleet.formats.charts.dates import stamp_date, stamp_order, stamp_text
 from chartfleet.formats.charts.notes import note
 from chartfleet.formats.charts.patients import UNKNOWN, Person
-from chartfleet.formats.charts.source import Entry, Source
+from chartfleet.formats.charts.source import Entry, Source, numbered
 
 _KINDS = {
     "AR": "Autopsy report",
@@ -105,7 +105,7 @@ def read_hl7(text: str, source: Source) -> list[Entry]:
 def _segments(message: str) -> Iterator[Segment]:
     marks = message[3:8] if message[7] != message[3] else message[3:7] + "&"
     # A line that opens no segment continues a text that held a line break.
-    for line in re.split(rf"\n\s*(?=[A-Z][A-Z0-9]{{2}}{re.escape(marks[0])})", message.strip()):
+    for line in re.split(rf"\n[ \t]*+(?=[A-Z][A-Z0-9]{{2}}{re.escape(marks[0])})", message.strip()):
         fields = line.strip().split(marks[0])
         yield Segment([fields[0], marks[0], *fields[1:]] if fields[0] == "MSH" else fields, marks)
 
@@ -246,11 +246,7 @@ def _entries(
         source.skip("an HL7 order with neither a name nor results")
     if text:
         entries.append(Entry(source, Document(text=text)) if known.get("structured") else note(text, source))
-    names = [name and (f"{name}#{at + 1}" if at else name) for at in range(len(entries))]
-    return [
-        Entry(entry.source, entry.amended(source_id=each, **known).document, (1,) * is_version)
-        for entry, each in zip(entries, names, strict=True)
-    ]
+    return numbered((entry.amended(**known) for entry in entries), name, version=(1,) * is_version)
 
 
 def _add_file(obx: Segment, files: list[list[str]], lines: list[str], source: Source) -> None:

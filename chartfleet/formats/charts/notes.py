@@ -48,12 +48,13 @@ def note(text: str, source: Source, *, title: str = "", dated: bool = False, **k
     limits.check(len(text), limits.DOCUMENT_CHARS, "characters in a document")
     if not text.strip():
         raise BadInput("holds no text")
-    lines = [re.sub(r"\*+|__", "", line[:300]).strip() for line in text[:20_000].split("\n")]
+    plain = text.replace("\xa0", " ")
+    lines = [re.sub(r"\*+|__", "", line[:300]).strip() for line in plain[:20_000].split("\n")]
     lines = [line for line in lines if any(map(str.isalnum, line))][:_HEADER_LINES] or [""]
     fields = _fields(lines)
     person = _person(fields, source)
     # A cover sheet can push the banner below the header; anonymization still needs the name.
-    banners = islice(_BANNER.finditer(text), 20)
+    banners = islice(_BANNER.finditer(plain), 20)
     person.mentions += (_person(_fields(banner[0].split("\n")), source) for banner in banners)
     source = source.about(person or None)
     document = Document(
@@ -61,7 +62,7 @@ def note(text: str, source: Source, *, title: str = "", dated: bool = False, **k
         title=_shorten(title or next(iter(fields["title"] or fields["kind"]), "") or lines[0]),
         kind=next(iter(fields["kind"]), "note").lower(),
         date=None if dated else _date(fields, lines[0], source),
-        signatures=find_signatures(text, source.options.date_order),
+        signatures=find_signatures(plain, source.options.date_order),
     )
     entry = Entry(source, document)
     return entry.amended(**known) if known else entry

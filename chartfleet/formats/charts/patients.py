@@ -13,6 +13,7 @@ from chartfleet.contracts.documents import Demographics
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr"})
 _PLACEHOLDER = re.compile(r"unk(nown)?|n/?a|none|null|\W*|[0\W]{5,}|999-?99-?9999", re.I)
 _SEXES = {"f": "female", "female": "female", "m": "male", "male": "male", "o": "other", "other": "other"}
+_CROWD = 50  # A name or id that so many patients share, such as REDACTED, picks out nobody.
 UNKNOWN = "?"
 """Begins the system of an id whose issuer the file does not name."""
 
@@ -101,7 +102,8 @@ def group(people: Iterable[Person]) -> tuple[list[Patient], list[Person]]:
         people, key=lambda p: (not p.coded, not p.birth_date, not p.names, not p.identifiers)
     ):
         new = Patient(person)
-        near = {old: None for handle in new.handles() for old in by_handle[handle] if old in patients}
+        sharers = (by_handle[handle] for handle in new.handles())
+        near = {old: None for some in sharers if len(some) < _CROWD for old in some if old in patients}
         same = [old for old in near if _same(old, new)]
         if any(_differ(a, b) for a, b in combinations(same, 2)):
             same = []

@@ -23,6 +23,8 @@ _HTML = re.compile(
     r"<(?:!doctype html|html|head|body|meta|div|p|h[1-6]|table|span|pre|section|ul|b|br|font)[\s>/]", re.I
 )
 _PROLOG = re.compile(r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->))*+\s*", re.S)
+# A comment or a code fence above JSON. Taken for prose, an export of many patients would be one note.
+_REMARKS = re.compile(r'(?:\s*+(?://|#|```).*\n){1,9}(?=\s*(?:\[\s*)?\{\s*")')
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 
 
@@ -64,6 +66,8 @@ def _read_text(content: bytes, source: Source) -> list[Entry]:
         return word.read_rtf(text, source)
     if re.match(r'\{\s*(?:["}]|$)|\[\s*(?:\{|\[\s*[\[{"]|\]\s*$)', opening):
         return records.read_json(text, source)
+    if remarks := _REMARKS.match(text):
+        return records.read_json("\n" * remarks[0].count("\n") + text[remarks.end() :].rstrip("`\n"), source)
     if re.match(r"(?:MSH|FHS|BHS)[^\w\s]{4}", opening):
         return hl7.read_hl7(text, source)
     if opening.startswith("<") and (entries := _read_markup(text, source)) is not None:

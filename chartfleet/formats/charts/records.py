@@ -191,7 +191,7 @@ def _entry(row: Row, order: DateOrder | None, source: Source) -> list[Entry]:
     if "text" in row.cells and not text and not any(len(cell) > 200 for cell in row.others.values()):
         raise BadInput("the row's note is empty")
     date = _date(cells["date"], order, source.part("date"))
-    source_id = cells["id"] or f"row-{digest(date, text or row.others)[:16]}"
+    source_id = _id(cells["id"]) or f"row-{digest(date, text or row.others)[:16]}"
     status = re.sub(r"[\W_]+", " ", cells["status"]).lower()
     if status in ("entered in error", "deleted", "retracted", "void", "voided"):
         source.retract(source_id)
@@ -211,6 +211,11 @@ def _entry(row: Row, order: DateOrder | None, source: Source) -> list[Entry]:
     )
     version = (int(cells["version"]),) if cells["version"].isdecimal() else stamp_order(cells["version"])
     return [Entry(entry.source, entry.document, version)]
+
+
+def _id(cell: str) -> str:
+    """pandas writes 42 as 42.0 once its column has a blank."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell)
 
 
 def _date(cell: str, order: DateOrder | None, source: Source) -> dt.date | None:
@@ -253,5 +258,5 @@ def _person(cells: dict[str, str], order: DateOrder | None, source: Source) -> P
         birth_date=birth,
         sex=cells["sex"],
         # Within one file, two values of a column are two people.
-        identifiers=[(f"{UNKNOWN}{key} {source.path}", ids[key]) for key in ("id", "patient", "mrn")],
+        identifiers=[(f"{UNKNOWN}{key} {source.path}", _id(ids[key])) for key in ("id", "patient", "mrn")],
     )

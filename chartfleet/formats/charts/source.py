@@ -1,7 +1,7 @@
 """What a reader is handed, and what it hands back."""
 
 import base64
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -112,3 +112,13 @@ class Entry:
         """This entry, with whichever of the document's attributes are known better."""
         changes = {key: value for key, value in known.items() if value not in (None, "")}
         return replace(self, document=Document.model_validate({**self.document.model_dump(), **changes}))
+
+
+def numbered(entries: Iterable[Entry], source_id: str | None, **changes: Any) -> list[Entry]:
+    """The entries of one record. The first takes its id, and the others `id#2`, `id#3` and so on."""
+    return [
+        replace(
+            entry.amended(source_id=source_id and (f"{source_id}#{n}" if n > 1 else source_id)), **changes
+        )
+        for n, entry in enumerate(entries, 1)
+    ]

@@ -11,7 +11,7 @@ from chartfleet.formats.charts.fhir.index import Index, Json, Resource, every, f
 from chartfleet.formats.charts.fhir.people import Signers, Subjects
 from chartfleet.formats.charts.fhir.render import Renderer, concept, is_error, words
 from chartfleet.formats.charts.notes import note
-from chartfleet.formats.charts.source import Batch, Entry, Source
+from chartfleet.formats.charts.source import Batch, Entry, Source, numbered
 
 LEFT_OUT = frozenset(
     # Billing; directories, read through the references to them; definitions; a server's own records.
@@ -128,13 +128,11 @@ class FhirReader:
         only_wraps = only_wraps and not first(data, "result", "conclusion", "conclusionCode")
         if resource.type not in ("DocumentReference", "Composition", "Binary") and not only_wraps:
             entries.append(self._structured(resource, renderer, source))
-        names = [
-            resource.key and (f"{resource.key}#{at + 1}" if at else resource.key)
-            for at in range(len(entries))
-        ]
-        return [entry.amended(source_id=name) for entry, name in zip(entries, names, strict=True)]
+        return numbered(entries, resource.key)
 
     def _structured(self, resource: Resource, renderer: Renderer, source: Source) -> Entry:
+        if "medicationReference" in resource.data and not renderer.name():
+            source.skip("its Medication is not among the files, so the drug is unknown")
         title = ": ".join(filter(None, [words(resource.type).capitalize(), renderer.name()]))
         document = Document(
             text=renderer.text(),

@@ -151,3 +151,8 @@ def test_one_corrupt_line_or_attachment_loses_nothing_else():
     read = chart("\n".join([json.dumps(patient()), '{"resourceType": "Cond', json.dumps(broken)]))
     assert [each.kind for each in read.documents] == ["Patient"]
     assert [each.path for each in read.skipped] == ["file0#line 2", "file0#DocumentReference/b"]
+
+
+def test_an_order_for_an_absent_medication_is_reported():
+    read = chart(resource("MedicationRequest", "r", medicationReference={"reference": "Medication/gone"}))
+    assert "drug is unknown" in read.skipped[0].reason

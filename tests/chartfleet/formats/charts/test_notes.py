@@ -73,6 +73,7 @@ def test_every_spelling_of_a_date_is_read_back(date, spelling, time):
         "**Signed:** Jane Doe RN, 2026-03-04",
         "Stable. Electronically signed by: Jane Doe, RN (March 4, 2026)",
         "This note was electronically signed on 3/4/2026 by Jane Doe, RN.",
+        "Signed\xa0by\xa0Jane\xa0Doe,\xa0RN\xa0on\xa02026-03-04",
         "/s/ Jane Doe, RN\nDate: 3/4/2026",
         "Signature: Jane Doe, RN   Date: 3/4/2026",
     ],

@@ -12,10 +12,11 @@ from tests.support.charts import chart, document, file, workbook
         "Export\n\nNote ID;Date of Service;TITLE;Note Text\n7;3/4/26 10:15;Visit;Seen, well.\n;;;",
         "id\tdate\ttitle\tnote\n7\t46085\tVisit\tSeen, well.",
         '{"id": 7, "date": "20260304", "title": "Visit", "text": "Seen, well."}\n',
+        '// Exported\n{"id": "7.0", "date": "2026-03-04", "title": "Visit", "text": "Seen, well."}',
         {"notes": [{"noteId": "7", "serviceDate": "4 Mar 2026", "title": "Visit", "body": "Seen, well."}]},
         workbook(Notes=[["id", "date", "title", "text"], [7, dt.date(2026, 3, 4), "Visit", "Seen, well."]]),
     ],
-    ids=["csv", "titled", "serial", "jsonl", "wrapped", "xlsx"],
+    ids=["csv", "titled", "serial", "jsonl", "commented", "wrapped", "xlsx"],
 )
 def test_an_export_reads_the_same_however_it_was_saved(content):
     read = document(content)

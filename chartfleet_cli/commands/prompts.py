@@ -12,6 +12,7 @@ import typer
 from rich.table import Table
 
 from chartfleet.contracts.errors import BadInput
+from chartfleet_cli import options
 from chartfleet_cli.output import AsJson, console, plain, print_json, say
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ def improve(
     editor_model: Annotated[str | None, typer.Option(help="Default: the model that runs the prompt.")] = None,
     allow: Annotated[list[str] | None, typer.Option(help="A whole command that the agent may run.")] = None,
     env: Annotated[list[str] | None, typer.Option(help="A further variable that the provider needs.")] = None,
-    sets: Annotated[list[str] | None, typer.Option("--set", help="Change the cases' run config.")] = None,
+    sets: options.Sets = None,
     as_json: AsJson = False,
 ) -> None:
     """Have an agent edit a prompt, and commit to a new branch only if the score rose."""

@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.evaluation.judging import judge
 from chartfleet.evaluation.matching import Label
 from chartfleet.evaluation.report import report
+from chartfleet_cli.commands.prompts import app
 from chartfleet_cli.improve.checkout import worktree
 from chartfleet_cli.improve.improve_runner import improve
 from chartfleet_cli.improve.scoring import Scorer
@@ -18,7 +20,7 @@ from prompts import files
 from runners.core.chart import Shown
 from runners.core.context import RunContext
 from runners.core.tool import ToolError
-from tests.support.provider import ModelServer, call, error, in_turn
+from tests.support.provider import ModelServer, answer, call, error, in_turn
 from tests.support.results import held, result, shipped
 
 NAME = "form-field-agent"
@@ -264,3 +266,32 @@ def test_a_checkout_that_cannot_be_used_is_refused_and_left_alone(repo):
     with pytest.raises(BadInput, match="commit them first"), worktree(repo, NAME, BRANCH):
         pass
     assert git(repo, "branch", "--format=%(refname:short)").split() == ["main", "taken"]
+
+
+def test_the_command_scores_each_text_on_real_workers(repo, monkeypatch):
+    (labels := repo.parent / "cases.yaml").write_text(
+        "form: {fields: [{id: weight, type: number, question: 'Weight?'}]}\n"
+        "cases: [{documents: [{text: Weight today 177 lb.}], expected: {weight: 177}}]"
+    )
+    editor = in_turn(
+        call("write_file", path=PROMPT, text=with_line("Good rule.")), call("finish", message="Add a rule")
+    )
+
+    def respond(request):
+        if "finish" in request.tools:
+            return editor(request)
+        quote = (request.document_ids[0], "Weight today 177 lb")
+        return answer("177", quote) if request.system.startswith("Good rule.") else answer(None)
+
+    monkeypatch.setenv("CHARTFLEET_DATABASE_URL", f"sqlite:///{repo.parent / 'real.db'}")
+    with ModelServer(respond) as server:
+        line = f"prompts improve {NAME} --labels {labels} --checkout {repo} --branch {BRANCH} --json"
+        done = CliRunner().invoke(app, line.split(), env=server.env, catch_exceptions=False)
+    outcome = json.loads(done.stdout)
+    assert (done.exit_code, outcome["before"], outcome["after"]) == (
+        0,
+        "0 of 1 points, 0 wrong",
+        "1 of 1 points, 0 wrong",
+    )
+    assert git(repo, "show", f"{BRANCH}:{PROMPT}") == with_line("Good rule.")
+    assert not (repo.parent / "real.db").exists()

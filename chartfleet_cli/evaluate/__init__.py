@@ -1,0 +1,1 @@
+"""What `chartfleet eval` reads, runs and shows."""

@@ -53,8 +53,8 @@ def calls(url: str, chart: str) -> None:
     )
 
     def report(name: str, call: Callable[[int], object]) -> None:
-        first = cpu_ms(call, IN_FLIGHT)
-        print(f"  {name:42} {cpu_ms(call, CALLS):5.1f} ms   ({first:.1f} ms on a new connection)")
+        cpu_ms(call, IN_FLIGHT)  # Opens the connections.
+        print(f"  {name:42} {cpu_ms(call, CALLS):5.1f} ms")
 
     print(
         f"CPU for one call of {request.estimated_input_tokens:,} tokens, {IN_FLIGHT} in flight (target 5 ms)"

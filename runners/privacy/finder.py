@@ -38,12 +38,14 @@ class IdentifierFinder:
         self._terms = Terms(_terms(values))
 
     def find(
-        self, text: str, earlier: frozenset[Term], more: Iterable[Found]
+        self, text: str, earlier: frozenset[Term], guessed: Sequence[Found]
     ) -> tuple[list[Found], frozenset[Term]]:
         """Spans in order that do not overlap, and `earlier` plus this text's terms that the chart lacks."""
-        found = [*by_pattern(text), *more]
-        learned = earlier | {t for t in _terms(_values(text, found, names_in(text))) if t not in self._terms}
-        found += self._terms.find(text) + Terms(learned).find(text)
+        found = list(by_pattern(text))
+        terms = _terms(_values(text, found, names_in(text)))
+        terms |= {term._replace(any_case=False) for term in _terms(_values(text, guessed, ()))}
+        learned = earlier | {term for term in terms if term not in self._terms}
+        found += [*guessed, *self._terms.find(text), *Terms(learned).find(text)]
         if self._births:
             found += [Found(*match.span(), Kind.BIRTHDATE) for match in self._births.finditer(text)]
         return _apart(found, text), learned

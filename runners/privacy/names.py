@@ -27,7 +27,8 @@ _NEXT_WORD = re.compile(
     rf"""["“(]?({_WORD})["”)]?(?:(?<=\b\w)\.|(?<=\b[MDJS][rs])\.|(?<=Mrs)\.)?(?:,? |[,^])?"""
 )
 _NEXT_LABEL = re.compile(r"(?:dob|d\.o\.b|mrn|date of birth|born|age|sex)\b|\w+[*_]{0,2} ?[:#]", re.I)
-_STARTS_CELL = re.compile(r"(?:^|[\n\t|;,.\d]|  )[ *_#>-]*$")
+_STARTS_CELL = re.compile(r"(?:^|[\n\t|;.\d]|  )[ *_#>-]*$")
+_RUN_ON = re.compile(r"(?!is |was )[a-z]|(?i:hospital|clinic|health|agency)\b")
 _INTRODUCED = re.compile(
     r"\b(?:(?:Mr|Mrs|Ms|Mx)\.? |Miss |(?:[Dd]aughter|[Ss]on|[Ww]ife|[Hh]usband|spouse|niece|nephew"
     r"|grandson|granddaughter|neighbou?r|caregiver),? \(?"
@@ -86,9 +87,5 @@ def _lower_case_name(words: list[str], key: str, any_case: bool) -> bool:
 
 
 def _runs_on(text: str, end: int) -> bool:
-    """Whether the words were the start of a sentence, as in "Patient: Takes Lasix daily"."""
-    return (
-        text[end - 1 : end] == " "
-        and text[end - 2] != ","
-        and bool(re.match(r"(?!is |was )[a-z]", text[end : end + 4]))
-    )
+    """Whether the words began a sentence or an institution's name, as in "Patient: Takes Lasix daily"."""
+    return text[end - 1] == " " and text[end - 2] != "," and bool(_RUN_ON.match(text, end))

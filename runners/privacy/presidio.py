@@ -25,6 +25,11 @@ _KINDS = {
     "IBAN_CODE": Kind.ID,
 }
 _NAME_WORD = re.compile(r"[^\W\d_a-z][^\W\d_]+(?:['’-][^\W\d_]{2,})*")
+# A statistical model takes many capitalised clinical terms for people.
+_CLINICAL = re.compile(
+    r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|\b(?:score|scale|index|syndrome|test|sign|lymphoma|palsy))\b",
+    re.I,
+)
 
 
 @cache
@@ -52,7 +57,7 @@ def finder_for(model: str) -> Finder:
     logging.getLogger("presidio-analyzer").disabled = True
     # Left to itself, Presidio downloads a missing model, and its e-mail recognizer a list of domains.
     engine = SpacyNlpEngine(models=[{"lang_code": "en", "model_name": model}])
-    engine.nlp = {"en": spacy.load(model, disable=["parser"])}
+    engine.nlp = {"en": spacy.load(model, disable=["parser"])}  # type: ignore[assignment]
     recognizers = [
         known.SpacyRecognizer(),
         known.PhoneRecognizer(),
@@ -85,6 +90,8 @@ def _name_words(text: str, span: Found) -> list[Found]:
     line_end = text.find("\n", span.start, span.end)
     words = list(_NAME_WORD.finditer(text, span.start, span.end if line_end < 0 else line_end))
     words = [word for word in words if fold(word[0]) not in CREDENTIALS and fold(word[0]) not in TITLES]
+    if _CLINICAL.search(text, span.start, span.end + 10):
+        return []
     if len(words) < 2 or any(fold(word[0]) in NEVER_GUESSED for word in words):
         return []
     return [Found(*word.span(), Kind.NAME) for word in words]

@@ -47,6 +47,9 @@ class Term(NamedTuple):
     """Its letters and digits alone, folded."""
     kind: Kind
     respaced: bool = True
+    """It is found with punctuation between its digits too."""
+    any_case: bool = True
+    """False for a guess at a name, which may be an everyday word where it has no capital."""
 
 
 def fold(text: str) -> str:
@@ -86,7 +89,7 @@ def _name_keys(name: str) -> set[str]:
     # "Do" and "Ma" are surnames, so letters count as a credential only after a whole name.
     while len(words) > 2 and words[-1] in {"", *CREDENTIALS} and ("," in name or words[-1] not in ORDINARY):
         words.pop()
-    words = [word for word in words if word and word not in TITLES]
+    words = [word for word in words if word and word not in TITLES and word != "null"]
     pieces = set(map(key_of, re.findall(r"[^\W\d_]+", name) + re.split(r"[\s,^.-]+", name)))
     pieces = {piece for piece in pieces if any(piece in word for word in words)}
     keys = {key for key in {*words, *pieces} if len(key) > 1 and not key.isdigit()}
@@ -128,7 +131,10 @@ class Terms:
         best, key, one_word, respaced = None, "", True, False
         chunk: re.Match[str] | None = first
         while chunk and (key := key + fold(chunk[0])) in self._prefixes:
-            term = self._terms.get(key)
+            # A possessive is not the plural that it spells, and stays in view.
+            term = None if chunk[0] == "s" else self._terms.get(key)
+            if term and not term.any_case and first[0].islower():
+                term = None
             if term and (one_word if term.kind is Kind.NAME else term.respaced or not respaced):
                 best = Found(first.start(), chunk.end(), term.kind)
             end = chunk.end()

@@ -33,8 +33,8 @@ ORDINARY = frozenset(MONTHS) | _words("""
     kind title date nurse doctor priest friend baker price bill grant frank art pat sue rob ray max min don
     guy gene iris ivy rice bean berry salt sugar coffee ball bar block box brace stump wall waters water
     wells west east north south normal mobile reading independence liberty orange center golden rich love
-    power powers pace read reed see answer question document text value number pass fail yes none test
-    patient baby boy girl male female
+    power powers pace read reed see data skip gold silver answer question document text value number pass
+    fail yes none test patient baby boy girl male female
 """)
 """Names that are also everyday or clinical words. In lower case and alone, they are left."""
 
@@ -51,9 +51,9 @@ NEVER_GUESSED = _words("""
     discharge admission assessment evaluation plan care order orders referral follow history information
     demographics education training teaching status goal goals physician provider nurse doctor clinician
     therapist attending primary signature signed medical record home health hospital clinic agency medicare
-    medicaid insurance policy episode encounter service services medication medications lab results
-    result test nursing skilled physical therapy start certification wife husband spouse daughter son mother
-    father sister brother caregiver family friend contact emergency monday tuesday wednesday thursday friday
+    medicaid insurance policy episode encounter service services medication medications lab results result
+    test nursing skilled physical therapy start certification wife husband spouse daughter son mother father
+    sister brother caregiver family friend contact emergency monday tuesday wednesday thursday friday
     saturday sunday today redacted withheld
 """)
 """Words that end a name that is read from a note, rather than given in the demographics."""

@@ -104,7 +104,7 @@ def allows_null(schema: object, root: Schema) -> bool:
 def without_padding(value: Any, schema: object, root: Schema) -> Any:
     """Drop the nulls that stand for an optional argument left out, which a strict schema requires."""
     if isinstance(value, list):
-        items = next((option["items"] for option in options(schema, root) if "items" in option), {})
+        items: object = next((option["items"] for option in options(schema, root) if "items" in option), {})
         return [without_padding(item, items, root) for item in value]
     if not isinstance(value, dict):
         return value

@@ -158,7 +158,7 @@ def test_presidio_adds_full_names_and_leaves_credentials_dates_and_drugs(tmp_pat
     import spacy
 
     pipeline = spacy.blank("en")
-    people = ["Tessa Moreno, RN", "Lasix"]
+    people = ["Tessa Moreno, RN", "Lasix", "Glasgow Coma", "Jo Gait"]
     pipeline.add_pipe("entity_ruler").add_patterns([{"label": "PERSON", "pattern": each} for each in people])
     pipeline.to_disk(tmp_path)
     monkeypatch.setattr(
@@ -168,6 +168,8 @@ def test_presidio_adds_full_names_and_leaves_credentials_dates_and_drugs(tmp_pat
         "Tessa Moreno, RN gave Lasix on 2026-03-09. Moreno saw card 4111 1111 1111 1111."
     )[0]
     assert TOKEN.sub("■", hidden) == "■ ■, RN gave Lasix on 2026-03-09. ■ saw card ■."
+    hidden = anonymizer().hide("Jo Gait, PT: steady gait. Glasgow Coma Scale 15.")[0]
+    assert TOKEN.sub("■", hidden) == "■ ■, PT: steady gait. Glasgow Coma Scale 15."
 
 
 def test_presidio_without_a_model_is_left_out(monkeypatch):

@@ -99,6 +99,7 @@ def test_identifiers_in_context(text, hidden):
         "Patient: Denies Chest Pain\nPatient: Alert and oriented\nPatient: Takes Lasix daily",
         "Drug name: Metoprolol Tartrate\nMother: Diabetes\nCaregiver Training done. Wife Reports falls.",
         "12 Lead ECG. On 3/2/2026 Called Dr. Raman. 2 Days At St. Luke's. Medical record 2026-03-04.",
+        "role: provider, member: LOWELL GENERAL HOSPITAL\nclass: gold, name: Acme Gold Plan",
         "Patient Name: Last, First\nWhat is the patient's MRN?\nPatient name: ____",
         '<document id="d48213377abcd" date="2026-03-04"></document>',
     ],

@@ -1,7 +1,10 @@
 """What every hosted provider must do, through its real SDK."""
 
 import logging
+import os
 import socket
+import subprocess
+import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -230,3 +233,30 @@ def test_calls_run_side_by_side_and_reuse_their_connections(server, name):
     with ThreadPoolExecutor(width) as pool:
         assert list(pool.map(echo, range(width * 3))) == [str(number) for number in range(width * 3)]
     assert server.connections == width
+
+
+DRIPPED = """
+from gevent import monkey; monkey.patch_all()
+from chartfleet.contracts.config import RunConfig
+from runners.core.call import call_once
+from runners.core.context import RunContext
+from runners.core.model import Message, ModelRequest, ProviderError
+from runners.providers.registry import load_provider
+from settings.environment import Settings
+
+for name in ("openai", "anthropic"):
+    provider = load_provider(Settings(provider=name))
+    for question, call_s in (("fast", 60), ("slow", 0.3), ("fast", 60)):
+        ctx = RunContext(provider, None, RunConfig.model_validate({"timeouts": {"call_s": call_s}}))
+        try:
+            print(call_once(ModelRequest("m", (Message("user", question),)), ctx).message.text)
+        except ProviderError as error:
+            print(error)
+"""
+
+
+def test_a_dripping_reply_is_dropped_under_gevent_and_the_next_call_is_clean(server):
+    server.respond = lambda request: model.drip(0.02) if request.question == "slow" else model.text("whole")
+    env = os.environ | server.env | server.env_for("anthropic")
+    printed = subprocess.check_output([sys.executable, "-c", DRIPPED], env=env, text=True)
+    assert printed.split() == ["whole", "too_slow", "whole"] * 2

@@ -29,7 +29,4 @@ def in_words(value: Value) -> str:
 def window_in_words(window: DateWindow | None) -> str:
     if window is None:
         return ""
-    span = f"{window.start or 'any earlier date'} to {window.end or 'any later date'}"
-    if window.start is None and window.end is None:
-        span = "not resolved"
-    return f"{span} (around {window.anchor})" if window.anchor else span
+    return f"{window} (anchor: {window.anchor})" if window.anchor else str(window)

@@ -6,4 +6,4 @@ MAX_VALUES = 500_000
 """In a YAML or JSON file, with aliases expanded."""
 MAX_NESTING = 64
 MAX_PDF_PAGES = 300
-MAX_PAGE_WIDGETS = 2_000
+MAX_PAGE_WIDGETS = 1_000

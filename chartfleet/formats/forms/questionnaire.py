@@ -10,6 +10,7 @@ from chartfleet.contracts.forms import MAX_FIELDS, MAX_OPTIONS, FieldType, Form,
 from chartfleet.contracts.questions import MAX_QUESTION_CHARS
 from chartfleet.formats.forms.enable_when import with_conditions
 from chartfleet.formats.forms.fhir import Coding, Item, Option, questionnaire_in, resources_in
+from chartfleet.formats.forms.limits import MAX_VALUES
 from chartfleet.formats.forms.native import build_form
 from chartfleet.formats.forms.value_sets import Unsupported, ValueSets
 
@@ -44,7 +45,7 @@ def read_questionnaire(
     source = questionnaire_in(tree)
     value_sets = ValueSets([*supplied, *source.contained, *resources_in(tree)])
     entries: list[dict[str, Any]] = []
-    lineages, unasked = {}, set()
+    lineages, unasked, options = {}, set(), 0
     for item, above in _walk(source.item, _Above()):
         if item.type in ("group", "display"):
             unasked.add(item.link_id)
@@ -56,6 +57,9 @@ def read_questionnaire(
         if len(entries) == MAX_FIELDS:
             raise BadInput(f"more than the limit of {MAX_FIELDS:,} fields", field="form.fields")
         entries.append(_entry(item, above, value_sets))
+        options += len(entries[-1].get("options", ()))
+        if 2 * options > MAX_VALUES:  # A label and a code each.
+            raise BadInput(f"more than the limit of {MAX_VALUES:,} values, with value sets expanded")
         lineages[item.link_id] = (*above.items, item)
     if not entries:
         raise BadInput("this Questionnaire has no questions", field="form.fields")

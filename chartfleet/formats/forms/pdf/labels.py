@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from statistics import median
 
 from chartfleet.formats.forms.pdf.page_text import Box, Phrase
@@ -64,18 +65,24 @@ class PageLabels:
 
     def heading(self, box: Box) -> str:
         """The nearest line above that stands out by its size or its capitals."""
-        for each in reversed(self.phrases):
-            stands_out = each.box.height > 1.12 * self.usual_height or each.text.isupper()
-            if each.box.middle > box.top and stands_out and not any(map(each.box.beside, self.boxes)):
-                return each.text
-        return ""
+        return next((each.text for each in reversed(self._headings) if each.box.middle > box.top), "")
+
+    @cached_property
+    def _headings(self) -> list[Phrase]:
+        return [
+            each
+            for each in self.phrases
+            if (each.box.height > 1.12 * self.usual_height or each.text.isupper())
+            and not any(map(each.box.beside, self.boxes))
+        ]
 
     def _above(self, box: Box) -> Phrase | None:
         reach = Box(box.left - 2, box.bottom, box.right, box.top)
         over = [
             each
             for each in self.phrases
-            if each.box.across(reach) > 3
+            if box.middle < each.box.top < box.top + 2 * _MAX_GAP
+            and each.box.across(reach) > 3
             and box.middle < each.box.middle < box.top + _MAX_GAP
             and each not in self.captions
         ]
@@ -144,6 +151,7 @@ class PageLabels:
         return not any(
             box.across(between) > 3 and min(box.top, between.top) - max(box.bottom, between.bottom) > 3
             for box in self.boxes
+            if box.bottom < between.top and box.top > between.bottom
         )
 
 

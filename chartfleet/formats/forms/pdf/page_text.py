@@ -43,6 +43,8 @@ class Box:
 
     def beside(self, other: "Box") -> bool:
         """Whether both are in one row."""
+        if self.top < other.bottom or other.top < self.bottom:
+            return False
         return min(self.top, other.top) - max(self.bottom, other.bottom) > 0.5 * min(
             self.height, other.height
         )

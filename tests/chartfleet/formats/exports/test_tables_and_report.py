@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lxml import html
 from openpyxl import load_workbook
 
-from chartfleet.contracts.audit import DateWindow, Findings
+from chartfleet.contracts.audit import CriterionFinding, DateWindow, Findings, Listed, SearchRecord
 from chartfleet.contracts.documents import Document, Skipped
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.flags import Flag
@@ -124,6 +124,16 @@ def test_the_report_says_what_a_surveyor_needs_and_no_more():
     assert [each for each in needed if each not in text] == []
     assert "unicycle" not in text
     assert UNCITED.text not in text
+
+
+def test_the_report_shows_what_an_audit_looked_for():
+    criterion = CriterionFinding(text="A visit took place", dates=[NOTE.date], quotes=1)
+    search = SearchRecord(required=["visit note"], examined=[Listed(document_id="d1", title="Clinic letter")])
+    item = ItemResult(id="seen", status="fail", findings=Findings(criteria=[criterion], search=search))
+    page = export(job([item], kind="audit"), "html", documents={}, form=None, source=None)
+    text = " ".join(html.fromstring(page).text_content().split())
+    assert "A visit took place · evidence dated 2026-03-02" in text
+    assert "Looked for: visit note. Read in full: Clinic letter (undated)." in text
 
 
 def test_a_quote_outlives_its_document():

@@ -13,6 +13,7 @@ from chartfleet.contracts.documents import Document
 from chartfleet.contracts.forms import Field, Form
 from chartfleet.contracts.questions import CaseFacts
 from chartfleet.contracts.usage import Usage
+from prompts.resolve import resolve
 from runners.core.case import Assignment
 from runners.core.context import RunContext
 from runners.core.model import Message, ModelReply, ModelRequest, OnToken, ToolCall
@@ -68,7 +69,8 @@ def chart_of(tokens: int) -> IndexedChart:
 
 def measure(tokens: int, preload: bool, warm: bool) -> tuple[Usage, float]:
     config = RunConfig().override({"loop": {"preload_tokens": 12_000 if preload else 0}})
-    ctx = RunContext(CachingModel(preload), chart_of(tokens), config, entity_id="benchmark")
+    pinned = {name: resolve(name) for name in CacheWarmRunner.prompts}
+    ctx = RunContext(CachingModel(preload), chart_of(tokens), config, "benchmark", prompts=pinned)
     ctx.chart.search("build the index")
     started = time.process_time()
     if warm and worth_warming(first := Assignment(FORM, 0, FACTS), ctx):
@@ -91,8 +93,8 @@ def main() -> None:
         target = "  (target: 85% cached)" if warm and tokens == 10_000 else ""
         print(
             f"{tokens:>12,}  {way:<10}  {usage.calls:>5}  {usage.input_tokens:>12,}  "
-            f"{usage.input_tokens - usage.cached_tokens:>8,}  {usage.cached_tokens / usage.input_tokens:>6.0%}  "
-            f"{cpu_ms:>14.1f}{target}"
+            f"{usage.input_tokens - usage.cached_tokens:>8,}  "
+            f"{usage.cached_tokens / usage.input_tokens:>6.0%}  {cpu_ms:>14.1f}{target}"
         )
 
 

@@ -5,7 +5,7 @@ from html import escape
 
 from chartfleet.contracts.documents import Document
 
-_OWN_TAG = re.compile(r"<(?=\s*/?\s*(?:document|chart|manifest|question|field|evidence|history)\b)", re.I)
+_OWN_TAG = re.compile(r"<(?=\s*+/?\s*+(?:document|chart|manifest|question|field|evidence|history)\b)", re.I)
 
 
 def as_data(text: str) -> str:

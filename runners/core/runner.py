@@ -99,6 +99,10 @@ def concurrently(work: Callable[[In], Out], inputs: Iterable[In], width: int = 8
     try:
         running = [pool.submit(copy_context().run, work, each) for each in inputs]
         return [each.result() for each in running]
-    finally:
+    except Exception:
         # Calls under way are waited for, so that their usage is counted; each ends with the item's budget.
         pool.shutdown(cancel_futures=True)
+        raise
+    finally:
+        # A soft time limit or a stopping worker does not wait.
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -8,6 +8,7 @@ from chartfleet.contracts.documents import Document
 from chartfleet.contracts.forms import Field, Form
 from chartfleet.contracts.questions import CaseFacts
 from chartfleet.contracts.usage import Usage
+from prompts.files import snapshot
 from runners.core.case import Assignment, Drafts
 from runners.core.context import RunContext
 from runners.core.model import Message, ModelReply, ToolCall
@@ -23,6 +24,7 @@ FACTS = CaseFacts(as_of=dt.date(2026, 6, 1), dates={"start_of_care": dt.date(202
 WEIGHT = Field(id="weight", type="number", question="Most recent weight in pounds?")
 HOME = Field(id="home", question="Describe the living situation.", max_chars=20)
 USAGE = Usage(calls=1, input_tokens=100, output_tokens=10)
+PINNED = {"form-field-agent": snapshot("form-field-agent")}
 _ids = itertools.count()
 
 
@@ -75,7 +77,7 @@ def context(model, config=None, documents=(VISIT, ADMISSION), **more):
         model,
         IndexedChart(documents),
         RunConfig().override({"loop": {"preload_tokens": 0}}).override(config),
-        **{"entity_id": "acme", "patient_id": "42", **more},
+        **{"entity_id": "acme", "patient_id": "42", "prompts": PINNED, **more},
     )
 
 

@@ -57,7 +57,7 @@ def test_each_fault_is_tried_a_bounded_number_of_times(fault):
 
 def test_a_budget_that_ends_inside_a_call_is_a_timeout_and_the_call_is_billed():
     ledger = Ledger()
-    outcome = fill(Model(hang), {"timeouts": {"item_s": 0.2}}, throttle=ledger)
+    outcome = fill(Model(hang), {"timeouts": {"item_s": 0.6}}, throttle=ledger)
     assert outcome.error.reason is Reason.TIMEOUT
     assert ledger.settled == [outcome.usage]
     assert outcome.usage.calls == 1

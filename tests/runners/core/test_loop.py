@@ -1,5 +1,6 @@
 import threading
 
+import gevent
 import pytest
 
 from chartfleet.contracts.flags import Reason
@@ -98,6 +99,22 @@ def test_an_agent_takes_a_verbatim_system_prompt_and_renders_without_a_call():
 def test_concurrent_work_keeps_its_order():
     meeting = threading.Barrier(3, timeout=30)
     assert concurrently(lambda n: (meeting.wait(), n * 2)[1], [1, 2, 3]) == [2, 4, 6]
+
+
+def test_concurrent_work_does_not_hold_up_a_soft_time_limit():
+    started, release, ended = threading.Event(), threading.Event(), []
+
+    def work(first):
+        if first:
+            started.wait(30)
+            raise gevent.Timeout
+        started.set()
+        ended.append(release.wait(30))
+
+    with pytest.raises(gevent.Timeout):
+        concurrently(work, [True, False])
+    assert ended == []
+    release.set()
 
 
 def test_chart_text_cannot_close_or_forge_a_tag_and_keeps_its_offsets():

@@ -3,6 +3,7 @@ import pytest
 
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.prompts import PromptRevision, Template
+from runners.core import tracing
 from runners.core.agent import Agent
 from runners.core.prompt import Prompt
 from runners.form_fill.submit_answer_tool import SUBMIT_ANSWER
@@ -19,6 +20,7 @@ from tests.support.agents import (
     tool_names,
     use,
 )
+from tests.support.langsmith import FakeLangSmith
 
 DELEGATE = use("run_agent", agent="nurse", task="Find the {weight}.")
 
@@ -52,6 +54,20 @@ def test_a_sub_agents_true_quotes_can_be_cited_and_its_usage_is_its_parents(spaw
     assert sub.messages[0].text.startswith("You are a {careful} nurse.")
     assert VISIT.id in sub.messages[1].text
     assert "nurse: Reads vitals." in model.requests[0].messages[0].text
+
+
+def test_a_sub_run_is_traced_under_the_tool_call_that_began_it(spawner, monkeypatch):
+    with FakeLangSmith() as langsmith:
+        for name, value in langsmith.env.items():
+            monkeypatch.setenv(name, value)
+        try:
+            fill(Model(DELEGATE, fetch(), report("Weight today 177 lb"), submit()), extensions=spawner())
+            tracing.flush()
+            langsmith.wait_for_trace(spans=11)
+        finally:
+            tracing.stop()
+    (call,) = (run for run in langsmith.runs.values() if run["name"] == "run_agent")
+    assert [run["name"] for run in langsmith.children(call)] == ["form-field-agent/nurse"] * 2
 
 
 def test_its_own_words_are_never_evidence(spawner):

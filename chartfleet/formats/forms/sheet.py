@@ -146,7 +146,7 @@ def _given(cells: Mapping[str, str], keys: Iterable[str]) -> dict[str, str]:
 
 def _count(cell: str) -> str:
     """A whole number as a spreadsheet may have formatted it. Anything else is left to be refused."""
-    if re.fullmatch(r"\d{1,9}|\d\.\d{1,9}[eE]\+?0?\d", cell) and float(cell).is_integer():
+    if re.fullmatch(r"\d{1,9}|\d(?:\.\d{1,9})?[eE]\+?0?\d", cell) and float(cell).is_integer():
         return str(int(float(cell)))
     return cell
 

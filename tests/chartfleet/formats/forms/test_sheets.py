@@ -74,6 +74,11 @@ def test_a_count_in_any_spelling(cell):
     assert read_form(f"linkId,text,max_chars\na,A?,{cell}".encode(), "a").fields[0].max_chars == 1200
 
 
+def test_zero_days_in_scientific_format():
+    (question,) = read_questions(b"question,anchor,before,after\nA?,soc,0E+00,5E+00", "a").questions
+    assert (question.window.days_before, question.window.days_after) == (0, 5)
+
+
 def test_types_in_everyday_words():
     content = b"Key,Label,Answer type,Choices\na,A?,Yes/No,Yes;No\nb,B?,Multi-select,x;y\nc,C?,,x;y\n"
     assert [each.type for each in read_form(content, "a").fields] == ["boolean", "multi_choice", "choice"]

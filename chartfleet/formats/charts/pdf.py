@@ -1,9 +1,7 @@
 """PDFs: the text layer, what was typed into form fields, and OCR for what is only a picture."""
 
-import ctypes
 import re
 import threading
-from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -15,6 +13,7 @@ from chartfleet.contracts.errors import BadInput
 from chartfleet.formats import limits
 from chartfleet.formats.charts import ocr
 from chartfleet.formats.charts.notes import paged_note
+from chartfleet.formats.charts.pdf_fields import typed_lines
 from chartfleet.formats.charts.source import Entry, Source
 
 Box = tuple[float, float, float, float]
@@ -37,7 +36,7 @@ def read_pdf(content: bytes, source: Source) -> list[Entry]:
             with source.part(f"page {index + 1}").guard(), closing(pdf[index]) as page:
                 layer = page.get_textpage()
                 text = _clean(layer.get_text_range())
-                pages[index] = "\n".join([text, *_annotations(pdf, page, layer)]).strip()
+                pages[index] = "\n".join([text, *typed_lines(pdf.formenv, page)]).strip()
                 if area := _scanned_area(page, layer, text):
                     scanned.append(index)
                     limits.check(len(scanned), limits.OCR_PAGES, "scanned pages in a file")
@@ -116,67 +115,3 @@ def _unseen(recognised: str, text: str) -> list[str]:
     known = re.sub(r"\W", "", text).casefold()
     lines = recognised.splitlines()
     return [line for line in lines if len(key := re.sub(r"\W", "", line).casefold()) < 6 or key not in known]
-
-
-def _annotations(pdf: Any, page: Any, layer: Any) -> Iterator[str]:
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        try:
-            kind = raw.FPDFAnnot_GetSubtype(annotation)
-            if kind == raw.FPDF_ANNOT_WIDGET:
-                line = _field(pdf.formenv, annotation, layer)
-            elif kind in (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_TEXT):
-                line = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
-            else:
-                line = ""
-        finally:
-            raw.FPDFPage_CloseAnnot(annotation)
-        if line:
-            yield line
-
-
-def _field(form: Any, widget: Any, layer: Any) -> str:
-    """`Label: value` for a field that was filled in."""
-    if not form:  # Some tools drop the form's catalogue and leave its widgets.
-        value, name = (_string(raw.FPDFAnnot_GetStringValue, widget, key) for key in (b"V", b"T"))
-        return f"{name}: {value}" if value not in ("", "Off") else ""
-    box = raw.FS_RECTF()
-    raw.FPDFAnnot_GetRect(widget, box)
-    bottom, top = sorted((box.bottom, box.top))
-    kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
-    tooltip = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
-    name = re.sub(r"\[\d+\]", "", _string(raw.FPDFAnnot_GetFormFieldName, form, widget)).rpartition(".")[2]
-    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
-        state = _string(raw.FPDFAnnot_GetStringValue, widget, b"AS")
-        if state == "Off" or not (state or raw.FPDFAnnot_IsChecked(form, widget)):
-            return ""
-        option = _string(raw.FPDFAnnot_GetFormFieldExportValue, form, widget) or state
-        if option.isdigit() or option == "On":  # The option's name is then only printed beside it.
-            option = _beside(layer, box.right, bottom, top)
-        return f"{tooltip or name}: ☒ {option}".strip()
-    value = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
-    if not value or kind in (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE):
-        return ""
-    return f"{(tooltip or name).rstrip(': ')}: {value}"
-
-
-def _beside(layer: Any, left: float, bottom: float, top: float) -> str:
-    """The words that follow a box, up to the first wide gap."""
-    index = layer.get_index(left + 4, (bottom + top) / 2, 10, 2)
-    characters = []
-    for at in range(index, min(index + 80, layer.count_chars())) if index is not None and index >= 0 else ():
-        character = chr(raw.FPDFText_GetUnicode(layer, at))
-        if not character.isspace():
-            start, low, end, high = layer.get_charbox(at)
-            if not -4 < start - left < 14 or high < bottom - 4 or low > top + 4:
-                break
-            left = end
-        characters.append(character)
-    return " ".join("".join(characters).split())
-
-
-def _string(getter: Callable[..., int], *arguments: object) -> str:
-    size = getter(*arguments, None, 0)
-    buffer = ctypes.create_string_buffer(size)
-    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
-    return _clean(buffer.raw[:-2].decode("utf-16-le", errors="replace"))

@@ -4,6 +4,7 @@ import io
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from pypdf import PdfWriter
+from pypdf.generic import NameObject
 
 from chartfleet.formats import limits
 from tests.support.charts import chart, document, public, refusal
@@ -34,10 +35,19 @@ def test_text_has_its_pages_and_date():
 
 def test_typed_values_are_part_of_the_text():
     assert (
-        "VeteranLastName: Testerson"
+        "(VeteranLastName): Testerson"
         in document(shared("forms/acroforms-va/21-4142.filled.pdf").read_bytes()).text
     )
     assert "☒" not in document(shared("forms/acroforms-va/10-10CG.pdf").read_bytes()).text
+
+
+def test_a_ticked_box_is_named_by_the_words_around_it():
+    writer = PdfWriter(clone_from=shared("forms/acroforms-va/10-10CG.pdf"))
+    for page in writer.pages:
+        for widget in (each.get_object() for each in page.get("/Annots", [])):
+            if "/2" in widget.get("/AP", {}).get("/N", {}):
+                widget[NameObject("/AS")] = NameObject("/2")
+    assert "\nSex: ☒ Male" in document(saved(writer)).text
 
 
 @pytest.mark.parametrize("content", [scan("PDF"), scan("TIFF", angle=180, blank_pages=1)], ids=["pdf", "fax"])

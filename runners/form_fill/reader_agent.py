@@ -86,10 +86,11 @@ class _Reader:
         field, topic, reading = self.field, self.topic, self.reading
         if field.type in (FieldType.NUMBER, FieldType.DATE):
             find = quantities.numbers if field.type is FieldType.NUMBER else quantities.dates
-            return self._best(
+            answer = self._best(
                 lambda each: (share := topic.share(each)) and share * bool(find(each, topic)),
                 lambda each: answers.quantity(each, find(each, topic), reading),
             )
+            return None if answer and field.type is FieldType.NUMBER and self._ended_since(answer) else answer
         if yes_or_no:
             return self._best(topic.share, lambda each: answers.boolean(each, topic, reading))
         if field.options:
@@ -131,6 +132,11 @@ class _Reader:
             confidence=min((round(said.score, 3) for said in ticks.values()), default=None),
         )
 
+    def _ended_since(self, answer: Answer) -> bool:
+        """A drug that a later note stops has no dose, though no later note gives another."""
+        later = (each for each in self.statements if each.date > answer.statement.date)
+        return not self.topic.earliest and any(map(self.topic.ends_in, later))
+
     def _text_share(self, statement: Statement) -> float:
         if self.topic.heads(statement):
             return 1
@@ -154,24 +160,18 @@ class _Reader:
         for place, (statement, share) in enumerate(leading):
             if (found := read(statement)) is None:
                 continue
-            score, standing = found.score * share, self.topic.standing(statement)
+            score = found.score * share
             for other, other_share in leading[place + 1 :]:
-                # An undated note may be the newer one.
-                equal = self.topic.standing(other) == standing or (
-                    statement.document.date and not other.document.date
-                )
-                quoted = (
-                    other.document is statement.document
-                    and other.start < found.statement.end
-                    and other.start >= found.statement.start
-                )
-                if (
-                    equal
-                    and other_share == share
-                    and not quoted
-                    and (rival := read(other))
-                    and not found.agrees(rival)
-                ):
+                if other_share != share or not self._contends(other, found.statement):
+                    continue
+                if (rival := read(other)) and not found.agrees(rival):
                     score *= 1 - rival.score
             return replace(found, score=score)
         return None
+
+    def _contends(self, other: Statement, quoted: Statement) -> bool:
+        """Whether `other` lies outside the quote and is as timely. An undated note may be the newer one."""
+        if other.document is quoted.document and quoted.start <= other.start < quoted.end:
+            return False
+        undated = other.document.date is None and quoted.document.date is not None
+        return undated or self.topic.standing(other) == self.topic.standing(quoted)

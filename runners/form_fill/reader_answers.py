@@ -92,6 +92,10 @@ def text(statement: Statement, topic: Topic, reading: Reading) -> Answer | None:
     found = re.search(rf"(?<!\w){re.escape(said.rstrip('.'))}(?!\w)", words, re.I) if said else None
     if not found or set(terms(found[0])) <= topic.terms:
         return None
+    if "first name" in topic.question and re.search(
+        rf"\bM(?:rs?|s)\. {re.escape(found[0])}\b(?! [A-Z])", words
+    ):
+        return None
     start, end = len(fold(words[: found.start()])), len(fold(words[: found.end()]))
     if not topic.holds_of_patient(statement, start, end):
         return None

@@ -33,6 +33,7 @@ _CLAUSE_END = re.compile(r";|\b(?:but|however)\b")
 _OTHER_FLUID = re.compile(
     r"\b(urin(?:e|ary|alysis)|csf|cerebrospinal|pleural|ascitic)\b(?!.*\b(?:serum|blood)\b)"
 )
+_OTHER_KIND = re.compile(r"\b((?:in)?direct|ionized|corrected|hdl|ldl|lipoprotein)[\s)-]+\Z")
 _OTHER_THING = re.compile(
     r"\s+(sat(?:uration)?s?|screen(?:ing)?|risk|precautions|prophylaxis|vaccine|education|educator|clinic"
     r"|detectors?|alarms?|log|diary|ratio|clearance|gain|loss|x-ray)\b"
@@ -65,10 +66,14 @@ def unreal(text: str, start: int, end: int) -> bool:
 def qualifiers(text: str, start: int, end: int) -> str:
     """The words that make it another thing: oxygen saturation is not oxygen, nor urine sodium sodium."""
     fluid = _OTHER_FLUID.search(_CLAUSE_END.split(text[:start])[-1])
-    return " ".join(found[1] for found in (fluid, _OTHER_THING.match(text, end)) if found)
+    beside = (fluid, _OTHER_KIND.search(text, 0, start), _OTHER_THING.match(text, end))
+    return " ".join(found[1] for found in beside if found)
+
+
+def ended(text: str, start: int, end: int) -> bool:
+    """Whether it is said to be so no more."""
+    return bool(_ENDED_BEFORE.search(text, 0, start) or _ENDED_AFTER.match(text, end))
 
 
 def denied(text: str, start: int, end: int) -> bool:
-    """Whether it is said not to be so, or to be so no more."""
-    ended = _ENDED_BEFORE.search(text, 0, start) or _ENDED_AFTER.match(text, end)
-    return bool(ended or clipped_negation(text, start, end))
+    return ended(text, start, end) or bool(clipped_negation(text, start, end))

@@ -51,6 +51,7 @@ _UNIT = (
 _BOUND = re.compile(
     r"(?:[<>≤≥]=?|\b(?:over|under|above|below|than|least|up|down|by|gained|lost|(?:gain|loss)\s+of|out\s+of"
     r"|compared\s+(?:with|to)|instead\s+of))\s*\Z|\((?:was|from)\s+\Z"
+    r"|\b(?:at|since|from|until)\s+(?:\w+\s+)?age\s+(?:of\s+)?\Z"
 )
 _REFERENCE = re.compile(r"[(\[][^)\]]*\b(?:normal|reference|range|ref|nr)\b[^)\]]*\Z")
 _LEADS = re.compile(r"[ -]*|/10 |\s?[a-z%]+ (?:of|in) ")

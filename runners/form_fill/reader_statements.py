@@ -22,6 +22,7 @@ _DATE_LINE = re.compile(r"\W*date(?:\s+of\s+(?:service|visit))?\W*:", re.I)
 _SIGNATURE = re.compile(r"\W*(?:electronically\s+)?signed\b", re.I)
 # Notes state these without the word that a form asks for them by.
 _IMPLIED = {
+    "sex male": r"\bmr\.",
     "sex female": r"\bms\.",
     "systolic diastolic blood pressure": r"\b\d{2,3}\s?/\s?\d{2,3}(?=\s?mm\s?hg)",
     "systolic diastolic": r"\b(?:bp|blood\s+pressure)\b",

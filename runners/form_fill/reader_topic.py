@@ -19,7 +19,9 @@ _ASKING = (
     "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year"
 )
 # These are the subject only where a question has no other: "Diagnosis?", but "Drug allergy?".
-_BROAD = "history condition problem diagnosis dose dosage drug medication serum total count visit encounter home hospital"
+_BROAD = (
+    "history condition problem diagnosis dose dosage drug medication serum total count visit encounter home hospital"
+)
 _ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+|\b\w+\s+per\s+minute")
 _EARLIEST = re.compile(
     r"\b(?:(?:on|at|upon)\s+(?:admission|presentation|arrival)|initial(?:ly)?|first(?!\s+name))\b",
@@ -29,7 +31,7 @@ _LATEST = re.compile(
     r"\b(?:most\s+recent(?:ly)?|latest|last(?!\s+name)|current(?:ly)?|now|today|(?:at\s+)?present)\b",
     re.I,
 )
-_HALF = re.compile(r"\b(?:sys|dia)stolic(?=\s+(?:bp|blood))", re.I)
+_HALF = re.compile(r"\b(?:sy|dia)stolic(?=\s+(?:bp|blood))", re.I)
 _IS_A_QUESTION = re.compile(
     r"(?:(?:\w+\s+)?(?:wh(?:at|ich|o|en|ere|y)|how)|is|are|was|were|do|does|did|has|have|can)\b", re.I
 )
@@ -99,6 +101,11 @@ class Topic:
         own = {term for term, _, _ in self.mentions(statement, self.terms)}
         above = self.terms.intersection(terms(statement.title)) - own if own or self.heads(statement) else ()
         return min(1, (len(own) + BY_HEADING * len(above)) / max(1, min(len(self.terms), ENOUGH_TERMS)))
+
+    def ends_in(self, statement: Statement) -> bool:
+        places = self.mentions(statement, self.terms)
+        stopped = any(cues.ended(statement.folded, start, end) for _, start, end in places)
+        return stopped and self.share(statement) == 1
 
     def standing(self, statement: Statement) -> tuple[int, int]:
         """Lowest for the time that the question asks about: the newest, unless it asks for the first."""

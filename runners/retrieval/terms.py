@@ -65,7 +65,7 @@ _SAME = {
     "kg": "kilogram",
     "lb lbs": "pound",
     "ldl": "low density lipoprotein cholesterol",
-    "male man gentleman boy mr": "sex male",
+    "male man gentleman boy": "sex male",
     "meds medicine medicines": "medication",
     "mi": "myocardial infarction",
     "mrn": "medical record number",

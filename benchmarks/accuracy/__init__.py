@@ -1,0 +1,1 @@
+"""How often shipped answers are right, on public labelled notes and on invented charts."""

@@ -1,0 +1,227 @@
+"""What code decides for the reader. The model here agrees with everything, so it can save no case."""
+
+import datetime as dt
+
+import pytest
+
+from chartfleet.contracts.config import RunConfig
+from chartfleet.contracts.documents import Document
+from chartfleet.contracts.drafts import Drafted, FieldDraft
+from chartfleet.contracts.evidence import Span
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.forms import Field, Form
+from chartfleet.contracts.questions import CaseFacts
+from chartfleet.contracts.usage import Usage
+from runners.core.case import Drafts
+from runners.core.context import RunContext
+from runners.core.errors import RunFailed
+from runners.core.model import Message, ModelReply
+from runners.form_fill.grading import grade
+from runners.form_fill.reader_agent import read_field
+from runners.retrieval.chart import IndexedChart
+
+
+class Agreeable:
+    name = "agreeable"
+    calls_tools = False
+
+    def __init__(self, extract="unanswerable", score=0.9, prefers=None):
+        self.extract, self.score, self.prefers, self.prompts = extract, score, prefers, []
+
+    def complete(self, request, on_token=None):
+        self.prompts.append(request.messages[-1].text)
+        chosen = (
+            self.prefers if self.prefers in request.choices else next(iter(request.choices), self.extract)
+        )
+        return ModelReply(Message("assistant", chosen), Usage(calls=1), score=self.score)
+
+
+def context(notes, model=None, config=RunConfig()):
+    """Each note is a day later than the one before."""
+    documents = [Document(text=text, date=dt.date(2026, 3, day)) for day, text in enumerate(notes, 1)]
+    return RunContext(model or Agreeable(), IndexedChart(documents), config)
+
+
+def filled(kind, question, ctx, **more):
+    field = Field(id="f", type=kind, question=question, **more)
+    drafted = {0: read_field(field, ctx, None)}
+    facts = CaseFacts(as_of=dt.date(2026, 4, 1))
+    return grade(Drafts(Form(fields=(field,)), drafted, ctx.chart.documents, facts, ctx.config))[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "notes", "value"),
+    [
+        ("Weight in pounds?", ["Weight 180 lb.", "Wt 175 lbs.", "Slept well."], 175),
+        ("Weight in pounds?", ["Weight 102 kg (224 lb)."], 224),
+        ("Weight in pounds?", ["Weight 80 kg."], None),
+        ("Weight?", ["Weight 180 lb.", "Goal weight is 160 lb. Call if weight is over 190 lb."], 180),
+        ("Weight?", ["Weight today 177 lb, up 5 lb since admission."], 177),
+        ("Weight?", ["Weight 180 lb. Weight 150 lb."], None),
+        (
+            "Weight on admission?",
+            ["Weight 174 lb.", "She weighed 183 lb on admission.", "Weight 170 lb."],
+            183,
+        ),
+        ("Goal weight?", ["Goal weight is 160 lb.", "Weight 180 lb."], 160),
+        ("Furosemide dose?", ["Furosemide 20 mg.", "Furosemide raised from 20 mg to 40 mg."], 40),
+        ("Furosemide dose?", ["Gave 40 mg of furosemide."], 40),
+        ("Furosemide dose?", ["Her brother takes furosemide 80 mg."], None),
+        ("Furosemide dose?", ["Furosemide 40 mg daily.", "Furosemide was discontinued."], None),
+        ("Warfarin dose in mg?", ["Lisinopril dose 10 mg."], None),
+        ("Diastolic blood pressure?", ["BP 140/78, pulse 72."], 78),
+        ("Systolic blood pressure?", ["BP 140/78, pulse 72."], 140),
+        ("Pain score?", ["Pain 3/4 today."], 3),
+        ("Sodium?", ["Urine sodium 48 mmol/L."], None),
+        ("Hemoglobin?", ["Hemoglobin A1c 7.1%."], None),
+        ("Alanine aminotransferase?", ["Aspartate aminotransferase 31, alanine aminotransferase 35."], 35),
+        ("Age in years?", ["Reflux since age 12. A 79-year-old woman."], 79),
+    ],
+)
+def test_numbers(question, notes, value):
+    assert filled("number", question, context(notes)).value == value
+
+
+@pytest.mark.parametrize(
+    ("note", "value"),
+    [
+        ("Flu shot given 03/04/2026.", "2026-03-04"),
+        ("Seen 25/03/2026. Flu shot given 03/04/2026.", "2026-04-03"),
+        ("Influenza vaccine given Oct 5, 2025.", "2025-10-05"),
+        ("Her daughter had a flu shot on 03/04/2026.", None),
+        ("Pneumococcal vaccine given 03/04/2026.", None),
+        ("Date: 2026-03-01\nHad the flu vaccine.", None),
+    ],
+)
+def test_dates(note, value):
+    assert filled("date", "Date of flu vaccine", context([note])).value == value
+
+
+@pytest.mark.parametrize("prefers", ["yes", "no"])
+@pytest.mark.parametrize(
+    ("notes", "stated"),
+    [
+        (["Uses oxygen at night."], "yes"),
+        (["She does not use oxygen."], "no"),
+        (["Uses oxygen at night.", "Oxygen was discontinued."], "no"),
+        (["Denies:\n- cough\n- oxygen use"], "no"),
+        (["Lungs are clear."], None),
+        (["Oxygen saturation 95%."], None),
+        (["Her sister uses oxygen."], None),
+        (["FAMILY HISTORY\n\nCOPD, on oxygen."], None),
+        (["May need oxygen if breathing worsens."], None),
+    ],
+)
+def test_yes_or_no_ships_only_when_the_words_and_the_model_agree(notes, stated, prefers):
+    result = filled("boolean", "Does the patient use oxygen?", context(notes, Agreeable(prefers=prefers)))
+    assert result.value == ((stated == "yes") if stated == prefers else None)
+
+
+def test_a_relative_counts_when_the_question_asks_about_the_family():
+    ctx = context(["Family history: her mother had a stroke."])
+    assert filled("boolean", "Family history of stroke?", ctx).value is True
+    assert filled("boolean", "Has the patient had a stroke?", ctx).value is None
+
+
+def test_a_choice_takes_the_newest_option_that_is_not_denied():
+    ctx = context(["Walks with a cane.", "Now uses a walker instead of a cane."])
+    assert filled("choice", "Walking aid?", ctx, options=("cane", "walker", "none")).value == "walker"
+
+
+def test_silence_does_not_choose_none():
+    ctx = context(["Walks in the garden."])
+    assert filled("choice", "Walking aid?", ctx, options=("none",)).value is None
+
+
+def test_several_choices_each_bring_their_quote():
+    ctx = context(["Has diabetes. No history of asthma. Her father had a stroke.", "HTN is controlled."])
+    options = ("diabetes", "asthma", "stroke", "hypertension")
+    result = filled("multi_choice", "Which conditions does the patient have?", ctx, options=options)
+    assert result.value == ["diabetes", "hypertension"]
+    assert [each.quote for each in result.citations] == ["Has diabetes.", "HTN is controlled."]
+
+
+def test_a_drug_that_is_taken_is_not_ticked_as_an_allergy():
+    ctx = context(["Allergies: penicillin.\nTakes aspirin."])
+    assert filled("multi_choice", "Drug allergies", ctx, options=("penicillin", "aspirin")).value == [
+        "penicillin"
+    ]
+
+
+@pytest.mark.parametrize(("as_one", "value"), [(True, ["walker"]), (False, None)])
+def test_boxes_asked_separately_must_come_to_exactly_one(as_one, value):
+    config = RunConfig().override({"forms": {"exclusive_groups": as_one}})
+    ctx = context(["Walks with a cane.", "Walks with a walker."], config=config)
+    result = filled("checkbox_group", "Walking aid? Check only one.", ctx, options=("cane", "walker"))
+    assert result.value == value
+    assert (Reason.NOT_EXACTLY_ONE in [flag.reason for flag in result.flags]) is not as_one
+
+
+@pytest.mark.parametrize(
+    ("note", "extract", "value"),
+    [
+        ("Allergies: codeine (rash).", "unanswerable", "codeine (rash)"),
+        ("She is allergic to Codeine.", "codeine", "Codeine"),
+        ("She is allergic to codeine.", "morphine", None),
+        ("She is not allergic to codeine.", "codeine", None),
+        ("Her mother is allergic to codeine.", "codeine", None),
+    ],
+)
+def test_text_is_always_the_charts_own_words_about_the_patient(note, extract, value):
+    assert filled("text", "Drug allergy", context([note], Agreeable(extract))).value == value
+
+
+def test_a_section_is_answered_whole():
+    ctx = context(["## Medications\n\n- Aspirin 81 mg\n- Senna\n\n## Plan\n\nReview medications."])
+    assert filled("text", "Current medications", ctx).value == "Aspirin 81 mg; Senna"
+    assert filled("text", "Current medications", ctx, repeats=True).value == ["Aspirin 81 mg", "Senna"]
+
+
+def test_the_models_doubt_holds_an_answer_back():
+    result = filled("number", "Weight?", context(["Weight 180 lb."], Agreeable(score=0.8, prefers="no")))
+    assert (result.value, result.proposed, result.confidence) == (None, "180", 0.2)
+
+
+WEIGHT = Field(id="f", type="number", question="Weight?")
+
+
+def shown(drafted, ctx):
+    return [ctx.chart.documents[span.document_id].text[span.start : span.end] for span in drafted.evidence]
+
+
+def test_evidence_is_what_the_model_was_shown_and_no_more():
+    ctx = context(["## Vitals\nSlept well. Weight 180 lb. Skin intact."])
+    assert shown(read_field(WEIGHT, ctx, None), ctx) == ["Vitals", "Weight 180 lb."]
+    assert [prompt.splitlines()[0] for prompt in ctx.provider.prompts] == ["Vitals: Weight 180 lb."]
+
+
+def test_a_regrade_reads_only_the_stored_evidence():
+    ctx = context(["## Vitals\nWeight 180 lb.", "Weight 170 lb."])
+    old = next(iter(ctx.chart.documents.values()))
+    prior = Drafted(draft=FieldDraft(), evidence=(Span(document_id=old.id, start=10, end=len(old.text)),))
+    drafted = read_field(WEIGHT, ctx, prior)
+    assert (drafted.draft.proposed, shown(drafted, ctx)) == ("180", ["Weight 180 lb."])
+    assert "Vitals" not in ctx.provider.prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("field", "note"),
+    [
+        (WEIGHT, "## Weight\n- 180 lb today"),
+        (
+            Field(id="f", question="Medications"),
+            "## Medications\n\n- Aspirin 81 mg\n- Senna\n\n## Plan\nRest.",
+        ),
+    ],
+)
+def test_a_regrade_of_its_own_evidence_gives_the_same_draft(field, note):
+    ctx = context([note])
+    first = read_field(field, ctx, None)
+    assert first.draft.proposed
+    assert read_field(field, ctx, first) == first
+
+
+def test_evidence_that_left_the_chart_is_an_error_and_no_answer():
+    prior = Drafted(draft=FieldDraft(), evidence=(Span(document_id="gone", start=0, end=5),))
+    with pytest.raises(RunFailed, match="stale"):
+        read_field(WEIGHT, context(["Weight 180 lb."]), prior)

@@ -24,6 +24,8 @@ class Phase(StrEnum):
     """It has slots, and a dispatcher has been sent for."""
     FLYING = "flying"
     """A dispatcher has it, or its chord is out."""
+    BATCHED = "batched"
+    """A shadow that only needs gating. It takes no slots: a control task gates it with others."""
     IDLE = "idle"
     """Paused or ended."""
 
@@ -184,6 +186,7 @@ jobs = sa.Table(
     sa.Index("ix_jobs_due", "due_at"),
     sa.Index("ix_jobs_listing", "entity_id", "created_at"),
     sa.Index("ix_jobs_patient", "entity_id", "patient_id"),
+    sa.Index("ix_jobs_regrade", "regrade_id", "phase"),
     of_patient(),
 )
 
@@ -221,6 +224,13 @@ answers = sa.Table(
     column("position", sa.Integer),
     column("status"),
     column("result", Json),
+    # Drawn from the result, so that SQL can filter and compare: its flags' reasons, each between spaces;
+    # whether it names a missing document; and a digest of its status and value.
+    column("reasons", server_default=""),
+    column("missing", sa.Boolean, server_default=sa.false()),
+    column("gist", server_default=""),
+    # The ids of the documents that the model was shown. They outlive purged evidence.
+    column("shown", Json, null=True),
     column("created_at", Moment, default=utc_now),
     sa.Index("ix_answers_job", "job_id", "position"),
     of_job(),

@@ -1,0 +1,171 @@
+"""Overrides, history, the worklist and re-grades."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from chartfleet.contracts.base import Frozen
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.jobs import Id
+from chartfleet.contracts.results import ItemResult, JobKind, Status, Value, Versions
+from chartfleet.contracts.usage import Usage
+
+MAX_PAGE = 1_000
+
+T = TypeVar("T")
+AnyOf = Annotated[
+    tuple[T, ...],
+    Field(max_length=1_000),
+    BeforeValidator(lambda given: (given,) if isinstance(given, str) else given or ()),
+]
+"""One value or several. None at all matches everything."""
+
+
+class Placed(Frozen):
+    """An answer's key, and the job whose result shows it."""
+
+    job_id: str
+    patient_id: str = Field(repr=False)
+    episode_id: str
+    kind: JobKind
+    set_id: str
+    item_id: str
+    cursor: int
+    """Pass the last one of a page as `after` to get the next page."""
+
+
+class WorkItem(Placed):
+    """A current answer in the worklist, or in the list of missing documents (`result.findings.missing`)."""
+
+    result: ItemResult
+    answered_at: dt.datetime | None
+
+
+class Override(Placed):
+    status: Status
+    value: Value = Field(repr=False)
+    reviewer: str
+    reason: str = Field(repr=False)
+    at: dt.datetime
+
+
+class Source(Frozen):
+    """A version of a document that the model was shown."""
+
+    document_id: str
+    title: str = Field(repr=False)
+    date: dt.date | None = None
+
+
+class HistoryEntry(Frozen):
+    """What an answer was from `at` until the next entry."""
+
+    at: dt.datetime
+    event: Literal["run", "promotion", "rollback", "override"]
+    job_id: str
+    regrade_id: str | None = None
+    """The re-grade that was promoted or rolled back."""
+    result: ItemResult
+    versions: Versions | None = None
+    """The provider, model and prompts behind the run's own answer."""
+    documents: list[Source] = Field(default_factory=list)
+
+
+class Mode(StrEnum):
+    GATES = "gates"
+    JUDGE = "judge"
+    FULL = "full"
+
+
+class RegradeStatus(StrEnum):
+    PREPARING = "preparing"
+    RUNNING = "running"
+    PAUSED = "paused"
+    DONE = "done"
+    CANCELLED = "cancelled"
+    PROMOTED = "promoted"
+    ROLLED_BACK = "rolled_back"
+
+
+class Selection(Frozen):
+    """Which of an entity's current answers to re-grade. An answer must match every key that is given."""
+
+    set_id: AnyOf[Id] = ()
+    """Forms or question sets."""
+    item_id: AnyOf[Id] = ()
+    job_id: AnyOf[Id] = ()
+    patient_id: Id | None = Field(None, repr=False)
+    status: AnyOf[Status] = ()
+    """What the run said, whatever a reviewer made of it."""
+    flag: AnyOf[Reason] = ()
+    since: dt.date | None = None
+    until: dt.date | None = None
+    """The day (UTC) on which the job was submitted. Both ends are inclusive."""
+    prompt_version: AnyOf[Id] = ()
+    """A version as a result's `versions.prompts` gives it, or the start of one."""
+    model: AnyOf[Id] = ()
+    stale: bool = False
+    """Only stale answers, on the latest chart."""
+
+
+class Estimate(Frozen):
+    """A dry run."""
+
+    mode: Mode
+    selected: int
+    not_replayable: int
+    usage: Usage
+    """What the answers to be asked again used when their jobs ran. Nothing for `gates`."""
+    cost: float | None
+    """What those calls cost then. None unless every one had a price."""
+    notices: list[str] = Field(default_factory=list)
+
+
+class Transition(Frozen):
+    """One cell of the matrix of statuses."""
+
+    before: Status
+    after: Status
+    count: int
+    changed: int
+    """Of those, how many differ in status or value. An error is never a change."""
+
+
+class RegradeSummary(Frozen):
+    regrade_id: str
+    entity_id: str
+    mode: Mode
+    status: RegradeStatus
+    reason: str | None = None
+    """Why it is paused, or why some of it failed."""
+    select: Selection
+    config: dict[str, Any]
+    latest_chart: bool
+    created_at: dt.datetime
+    selected: int
+    finished: int
+    """Of the selected answers, how many need no more work."""
+    changed: int
+    errors: int
+    not_replayable: int
+    """Selected answers with no stored draft: it was purged, or the item ended in an error."""
+    overridden: int
+    """Changed answers that an override decides, and will go on deciding."""
+    promoted: int
+    """Answers that its promotion has made current."""
+    held_back: int
+    """Answers that its promotion left alone: a newer one exists, or a field tied to them failed."""
+    matrix: list[Transition]
+    usage: Usage
+    cost: float | None = None
+    seconds_left: float | None = None
+
+
+class Change(Placed):
+    """An answer whose status or value a re-grade changes. Both sides are the runs' own."""
+
+    before: ItemResult
+    after: ItemResult
+    overridden: bool

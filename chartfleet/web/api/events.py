@@ -1,0 +1,151 @@
+"""A job's progress and a chat turn's text, as server-sent events."""
+
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Annotated
+
+import anyio
+from fastapi import Depends, Header, Request, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from chartfleet.contracts.errors import NotFound
+from chartfleet.contracts.questions import MAX_QUESTION_CHARS, Turn
+from chartfleet.job import Job
+from chartfleet.store import jobs, keys, results
+from chartfleet.web import limits
+from chartfleet.web.api.jobs import Case, IdempotencyKey
+from chartfleet.web.caller import Caller, Reader, Reviewer
+from chartfleet.web.problems import OUTAGES
+from chartfleet.web.routing import PathId, api_router
+
+POLL_S = (0.05, 1.0)
+
+router = api_router("events")
+
+
+@dataclass
+class Streams:
+    """One server's open streams. Between polls a stream holds no thread and no connection."""
+
+    open: dict[str, int] = field(default_factory=dict)
+    threads: anyio.CapacityLimiter = field(default_factory=lambda: anyio.CapacityLimiter(4))
+    """Polls take turns on these, so that any number of streams leaves the other routes theirs."""
+
+
+class ChatTurn(Case):
+    question: str = Field(pattern=r"\S", max_length=MAX_QUESTION_CHARS)
+    history: list[Turn] = Field([], max_length=200)
+
+
+async def _slot(request: Request) -> AsyncIterator[Streams]:
+    streams: Streams = request.app.state.streams
+    entity_id = request.state.key.entity_id
+    if streams.open.get(entity_id, 0) >= limits.STREAMS:
+        raise HTTPException(
+            429, f"the entity has its limit of {limits.STREAMS} streams open", {"Retry-After": "5"}
+        )
+    streams.open[entity_id] = streams.open.get(entity_id, 0) + 1
+    try:
+        yield streams
+    finally:
+        streams.open[entity_id] -= 1
+
+
+Slot = Annotated[Streams, Depends(_slot)]
+
+
+# These two run before the stream opens, so that a refusal is still an HTTP status.
+def _watched(caller: Reader, job_id: PathId) -> Job:
+    return caller.job(job_id, "follow_job")
+
+
+def _asked(
+    caller: Reviewer,
+    body: ChatTurn,
+    request: Request,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Job:
+    job = caller.client.ask(
+        entity_id=caller.entity_id,
+        patient_id=body.patient_id,
+        question=body.question,
+        history=body.history,
+        **body.options(idempotency_key),
+    )
+    caller.record("chat", body.patient_id, job.id)
+    response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
+    return job
+
+
+@router.get("/jobs/{job_id}/events", response_class=EventSourceResponse)
+async def follow_job(
+    caller: Reader,
+    streams: Slot,
+    job: Annotated[Job, Depends(_watched)],
+    last_event_id: Annotated[int, Header(alias="Last-Event-ID", ge=0, lt=2**62)] = 0,
+) -> AsyncIterator[ServerSentEvent]:
+    """`progress` events, a chat turn's text, and at last the `result`, once the job has ended or paused."""
+    async for event in _follow(_Cursor(caller, job, last_event_id), streams):
+        yield event
+
+
+@router.post("/chat", response_class=EventSourceResponse)
+async def chat(
+    caller: Reviewer, streams: Slot, job: Annotated[Job, Depends(_asked)]
+) -> AsyncIterator[ServerSentEvent]:
+    """Ask about a chart. Text is provisional: the `result` event holds the gated reply, which replaces it."""
+    async for event in _follow(_Cursor(caller, job), streams):
+        yield event
+
+
+@dataclass
+class _Cursor:
+    caller: Caller
+    job: Job
+    sent: int = 0
+    """How many of a chat turn's chunks the client has."""
+    read: int = 0
+    row: int = 0
+    progress: tuple[int, int] | None = None
+
+    def poll(self) -> list[ServerSentEvent]:
+        db, entity_id, job_id = self.caller.db, self.job.entity_id, self.job.id
+        if keys.get(db, self.caller.key.id) is None:
+            return [ServerSentEvent(event="error", data={"status": 401, "detail": "the key was revoked"})]
+        # Asked first: once the job is at rest, all that it wrote is there to be read.
+        resting = jobs.at_rest(db, entity_id, job_id)
+        progress = results.progress(db, entity_id, job_id)
+        chunks, row = results.chunks_after(db, entity_id, job_id, self.row)
+        try:
+            last = [ServerSentEvent(event="result", data=self.job.result())] if resting else []
+        except NotFound:
+            return [ServerSentEvent(event="error", data={"status": 404, "detail": "the job was purged"})]
+        counts = {"job_id": job_id, "done": progress[0], "total": progress[1]}
+        events = [] if progress == self.progress else [ServerSentEvent(event="progress", data=counts)]
+        events += [
+            ServerSentEvent(event=chunk.type, id=str(n), data=chunk.model_dump(include={"text", "tool"}))
+            for n, chunk in enumerate(chunks, self.read + 1)
+            if n > self.sent
+        ]
+        self.progress, self.row, self.read = progress, row, self.read + len(chunks)
+        return events + last
+
+
+async def _follow(cursor: _Cursor, streams: Streams) -> AsyncIterator[ServerSentEvent]:
+    news_at = time.monotonic()
+    while True:
+        try:
+            events = await anyio.to_thread.run_sync(cursor.poll, limiter=streams.threads)
+        except OUTAGES:
+            # The job outlives a restart of the database, so following it does too.
+            events = []
+        for event in events:
+            news_at = time.monotonic()
+            yield event
+            if event.event in ("result", "error"):
+                return
+        await anyio.sleep(min(POLL_S[1], max(POLL_S[0], (time.monotonic() - news_at) / 10)))

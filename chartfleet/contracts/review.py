@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from chartfleet.contracts.base import Frozen
+from chartfleet.contracts.base import Frozen, parse
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.jobs import Id
 from chartfleet.contracts.results import ItemResult, JobKind, Status, Value, Versions
@@ -21,6 +21,17 @@ AnyOf = Annotated[
     BeforeValidator(lambda given: (given,) if isinstance(given, str) else given or ()),
 ]
 """One value or several. None at all matches everything."""
+
+
+class _Page(Frozen):
+    after: int = Field(ge=0, lt=2**63)
+    limit: int = Field(ge=1, le=MAX_PAGE)
+
+
+def page(after: int | str | None, limit: int) -> tuple[int, int]:
+    """A list's cursor and size, checked."""
+    checked = parse(_Page, {"after": after or 0, "limit": limit}, "page")
+    return checked.after, checked.limit
 
 
 class Placed(Frozen):

@@ -7,14 +7,12 @@ import sqlalchemy as sa
 
 from chartfleet.contracts.documents import Demographics, Document, PatientChart, Skipped, identity_of
 from chartfleet.contracts.jobs import ChartPins, Owner
+from chartfleet.store import staleness
 from chartfleet.store.database import Database, insert
 from chartfleet.store.tables import documents, embeddings, patients, uploads
+from chartfleet.store.tables import owned as owned
 
 IDS_PER_QUERY = 5_000
-
-
-def owned(table: sa.Table, owner: Owner) -> sa.ColumnElement[bool]:
-    return sa.and_(table.c.entity_id == owner.entity_id, table.c.patient_id == owner.patient_id)
 
 
 def lock(owner: Owner) -> str:
@@ -50,6 +48,7 @@ def merge(connection: sa.Connection, owner: Owner, chart: PatientChart) -> None:
     current = {version for identity, version in after.items() if identity not in retracted}
     _set_current(connection, owner, set(before.values()) - current, False)
     _set_current(connection, owner, current - set(before.values()), True)
+    staleness.chart_changed(connection, owner, set(before.values()), current)
 
 
 def keep(connection: sa.Connection, owner: Owner, versions: Iterable[Document]) -> None:
@@ -73,6 +72,8 @@ def keep(connection: sa.Connection, owner: Owner, versions: Iterable[Document]) 
 def withdraw(db: Database, owner: Owner, document_id: str) -> bool:
     """Take a document out of the chart. Jobs that pinned it keep it."""
     with db.transaction(lock=lock(owner)) as connection:
+        before = staleness.current_documents(connection, owner)
+        staleness.chart_changed(connection, owner, before, before - {document_id})
         return bool(_set_current(connection, owner, {document_id}, False))
 
 

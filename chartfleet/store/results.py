@@ -7,29 +7,44 @@ import sqlalchemy as sa
 
 from chartfleet.contracts.drafts import Drafted
 from chartfleet.contracts.results import Chunk, ItemResult, JobResult, Status
-from chartfleet.store import definitions, spending
+from chartfleet.store import spending
 from chartfleet.store.answers import ungraded
 from chartfleet.store.database import Database
+from chartfleet.store.heads import Asked, Condition
 from chartfleet.store.jobs import JobRow, Ticket, get, items_of, summary
+from chartfleet.store.review_tables import KEY, heads
+from chartfleet.store.showing import shown, with_review
 from chartfleet.store.tables import ItemState, answers, chunks, items
 
 
 def result(db: Database, entity_id: str, job_id: str) -> JobResult:
     # The job is read first: once it has ended, its answers are there to be read.
     job = get(db, entity_id, job_id)
-    questions = definitions.load(db, entity_id, job.definition_id).questions
-    draft = sa.case((items.c.answer_id.is_(None), items.c.drafted)).label("drafted")
-    query = (
-        sa.select(items.c.position, items.c.item_id, items.c.state, items.c.error, draft, answers.c.result)
-        .select_from(items.outerjoin(answers, answers.c.id == items.c.answer_id))
-        .where(items_of(job))
-        .order_by(items.c.position)
-    )
     with db.connect() as connection:
-        rows = connection.execute(query).all()
-        usage = spending.of_job(connection, entity_id, job_id)
-    listed = [_item(row).model_copy(update={"question": questions[row.position][1]}) for row in rows]
-    return JobResult(**dict(summary(job)), items=listed, usage=usage, **_pinned(job))
+        return of_items(connection, job, listed(connection, job))
+
+
+def of_items(connection: sa.Connection, job: JobRow, results: list[ItemResult]) -> JobResult:
+    usage = spending.of_job(connection, job.entity_id, job.id)
+    return JobResult(**dict(summary(job)), items=results, usage=usage, **_pinned(job))
+
+
+def listed(
+    connection: sa.Connection, job: JobRow, *only: Condition, answer_id: Any = items.c.answer_id
+) -> list[ItemResult]:
+    """A job's items as people see them, with the answers that they show or that `answer_id` names."""
+    same_key = (
+        heads.c[name] == (items.c.item_id if name == "item_id" else getattr(job, name)) for name in KEY
+    )
+    draft = sa.case((items.c.answer_id.is_(None), items.c.drafted)).label("drafted")
+    query = with_review(
+        sa.select(items.c.position, items.c.item_id, items.c.state, items.c.error, draft)
+        .outerjoin_from(items, answers, answers.c.id == answer_id)
+        .outerjoin(heads, sa.and_(*same_key))
+    )
+    rows = connection.execute(query.where(items_of(job), *only).order_by(items.c.position)).all()
+    asked = Asked(connection, job.entity_id).items(job.definition_id) if rows else ()
+    return [shown(_item(job, row), row, asked[row.position]) for row in rows]
 
 
 def progress(db: Database, entity_id: str, job_id: str) -> tuple[int, int]:
@@ -59,14 +74,16 @@ def chunks_after(db: Database, entity_id: str, job_id: str, cursor: int) -> tupl
     return [Chunk.model_validate(each) for row in rows for each in row.batch], rows[-1].id if rows else cursor
 
 
-def _item(row: sa.Row[Any]) -> ItemResult:
+def _item(job: JobRow, row: sa.Row[Any]) -> ItemResult:
     if row.result:
         return ItemResult.model_validate(row.result)
     if row.state == ItemState.DRAFTED:
         said = Drafted.model_validate(row.drafted).draft.proposed if row.drafted else None
         proposed = list(said) if isinstance(said, tuple) else said
         return ItemResult(id=row.item_id, status=Status.PROVISIONAL, proposed=proposed)
-    return ungraded(row.item_id, row.state, row.error) or ItemResult(id=row.item_id, status=Status.PENDING)
+    return ungraded(job.kind, row.item_id, row.state, row.error) or ItemResult(
+        id=row.item_id, status=Status.PENDING
+    )
 
 
 def _pinned(job: JobRow) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from chartfleet.contracts.jobs import Owner
+
 metadata = sa.MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -71,6 +73,10 @@ def of_patient() -> sa.ForeignKeyConstraint:
     return sa.ForeignKeyConstraint(
         ["entity_id", "patient_id"], ["patients.entity_id", "patients.patient_id"], ondelete="CASCADE"
     )
+
+
+def owned(table: sa.Table, owner: Owner) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.entity_id == owner.entity_id, table.c.patient_id == owner.patient_id)
 
 
 def of_job() -> sa.ForeignKeyConstraint:

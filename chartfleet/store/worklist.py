@@ -1,0 +1,74 @@
+"""The lists that a reviewer works through, oldest first. They filter on `heads` alone, then fetch one page."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.results import ItemResult, Status
+from chartfleet.contracts.review import Placed, WorkItem
+from chartfleet.store.database import Database
+from chartfleet.store.heads import Asked, Condition, flagged
+from chartfleet.store.review_tables import heads
+from chartfleet.store.showing import shown, with_review
+from chartfleet.store.tables import answers, jobs
+
+_STATUS = sa.func.coalesce(heads.c.override_status, heads.c.status)
+_OUTDATED = sa.or_(heads.c.chart_change.is_not(None), heads.c.run_change.is_not(None))
+# A field that the form's own conditions skip needs nobody.
+_FLAGGED = sa.or_(sa.and_(heads.c.reasons != "", ~flagged(Reason.CONDITION_NOT_MET)), heads.c.stale)
+
+
+def carries(reason: Reason) -> Condition:
+    marks = {Reason.STALE: heads.c.stale, Reason.OVERRIDE_OUTDATED: _OUTDATED}
+    return marks[reason] if reason in marks else flagged(reason)
+
+
+def flagged_answers(
+    db: Database,
+    entity_id: str,
+    *,
+    status: Status | None,
+    reason: Reason | None,
+    set_id: str | None,
+    patient_id: str | None,
+    reviewed: bool,
+    after: int,
+    limit: int,
+) -> list[WorkItem]:
+    waiting = sa.or_(_OUTDATED, sa.and_(heads.c.override_id.is_(None), sa.true() if reason else _FLAGGED))
+    wanted = [(_STATUS, status), (heads.c.set_id, set_id), (heads.c.patient_id, patient_id)]
+    which = [
+        heads.c.override_id.is_not(None) if reviewed else waiting,
+        *([carries(reason)] if reason else []),
+        *(column == value for column, value in wanted if value is not None),
+    ]
+    return _page(db, entity_id, which, after, limit)
+
+
+def missing_documents(db: Database, entity_id: str, after: int, limit: int) -> list[WorkItem]:
+    still = _STATUS.not_in([Status.PASS, Status.NOT_APPLICABLE])
+    return _page(db, entity_id, [heads.c.missing, still], after, limit)
+
+
+def placed(row: sa.Row[Any]) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in Placed.model_fields}
+
+
+def _page(db: Database, entity_id: str, which: list[Condition], after: int, limit: int) -> list[WorkItem]:
+    ids = sa.select(heads.c.id).where(heads.c.entity_id == entity_id, heads.c.id > after, *which)
+    query = with_review(
+        sa.select(*(heads.c[name] for name in Placed.model_fields if name != "cursor"))
+        .add_columns(heads.c.id.label("cursor"), heads.c.position, jobs.c.definition_id)
+        .add_columns(answers.c.created_at.label("answered_at"))
+        .join_from(heads, jobs, jobs.c.id == heads.c.job_id)
+        .outerjoin(answers, answers.c.id == heads.c.answer_id)
+    )
+    with db.connect() as connection:
+        page = connection.scalars(ids.order_by(heads.c.id).limit(limit)).all()
+        asked, listed = Asked(connection, entity_id), []
+        for row in connection.execute(query.where(heads.c.id.in_(page)).order_by(heads.c.id)).all():
+            own = ItemResult.model_validate(row.result or {"id": row.item_id, "status": Status.PENDING})
+            result = shown(own, row, asked.items(row.definition_id)[row.position])
+            listed.append(WorkItem(**placed(row), result=result, answered_at=row.answered_at))
+    return listed

@@ -7,11 +7,13 @@ from chartfleet.contracts.config import RunConfig
 from chartfleet.contracts.documents import ChartFile, Document, ReadOptions, Signature
 from chartfleet.contracts.errors import BadInput, ChartfleetError, Conflict, NotFound, Unavailable
 from chartfleet.contracts.results import Chunk, ItemResult, JobResult, JobStatus, Status
+from chartfleet.contracts.review import Mode, RegradeStatus, Selection
 from chartfleet.contracts.usage import Budget
 
 if TYPE_CHECKING:
     from chartfleet.client import Client
     from chartfleet.job import Job
+    from chartfleet.regrade import Regrade
 
 __all__ = [
     "BadInput",
@@ -26,16 +28,20 @@ __all__ = [
     "Job",
     "JobResult",
     "JobStatus",
+    "Mode",
     "NotFound",
     "ReadOptions",
+    "Regrade",
+    "RegradeStatus",
     "RunConfig",
+    "Selection",
     "Signature",
     "Status",
     "Unavailable",
 ]
 
 # Loaded on first use, so that code which needs only the contracts does not pay for SQLAlchemy.
-_LAZY = {"Client": "chartfleet.client", "Job": "chartfleet.job"}
+_LAZY = {"Client": "chartfleet.client", "Job": "chartfleet.job", "Regrade": "chartfleet.regrade"}
 
 
 def __getattr__(name: str) -> Any:

@@ -25,6 +25,7 @@ from chartfleet.inputs import (
 )
 from chartfleet.job import Job
 from chartfleet.link import Link
+from chartfleet.regrading import Regrading
 from chartfleet.reviewing import Reviewing
 from chartfleet.store import charts, definitions, jobs, purge, spending, uploads
 
@@ -47,7 +48,7 @@ class JobOptions(TypedDict, total=False):
     budget: Budget | None
 
 
-class Client(Reviewing):
+class Client(Reviewing, Regrading):
     """Safe to share between threads. It connects on first use; arguments left out come from the environment."""
 
     def __init__(

@@ -10,7 +10,7 @@ from celery import Celery, signals
 
 from chartfleet.contracts.queues import DISPATCH
 from settings.celery import celery_config
-from tasks import answering, dispatching, finalizing, indexing, names
+from tasks import answering, dispatching, finalizing, indexing, names, regrading
 from tasks.base import FleetTask
 from tasks.process import process
 
@@ -38,11 +38,16 @@ def embed(entity_id: str, job_id: str) -> str:
     return indexing.embed_more(process(), entity_id, job_id)
 
 
+def regate(entity_id: str, regrade_id: str) -> str:
+    return regrading.regate(process(), entity_id, regrade_id)
+
+
 app.task(dispatch, name=DISPATCH)
 app.task(warm, name=names.WARM)
 app.task(answer, name=names.ANSWER)
 app.task(finalize, name=names.FINALIZE)
 app.task(embed, name=names.EMBED)
+app.task(regate, name=names.REGATE)
 
 
 def _stamp(headers: dict[str, Any], **_: Any) -> None:

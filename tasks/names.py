@@ -10,6 +10,7 @@ WARM = "chartfleet.warm"
 ANSWER = "chartfleet.answer"
 FINALIZE = "chartfleet.finalize"
 EMBED = "chartfleet.embed"
+REGATE = "chartfleet.regate"
 
 
 def message(name: str, job: Ticket, queue: str, limits: dict[str, float], **ids: int) -> Any:

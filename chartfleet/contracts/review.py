@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BeforeValidator, Field
 
 from chartfleet.contracts.base import Frozen, parse
+from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.jobs import Id
 from chartfleet.contracts.results import ItemResult, JobKind, Status, Value, Versions
-from chartfleet.contracts.usage import Usage
+from chartfleet.contracts.usage import Budget, Usage
 
 MAX_PAGE = 1_000
 
@@ -121,6 +122,35 @@ class Selection(Frozen):
     """Only stale answers, on the latest chart."""
 
 
+class RegradeRequest(Frozen):
+    entity_id: Id
+    mode: Mode
+    select: Selection = Selection()
+    config: dict[str, Any]
+    latest_chart: bool = False
+    sample: int | None = Field(None, ge=1, le=1_000_000)
+    seed: int = 0
+    budget: Budget | None = None
+
+    @property
+    def on_latest_chart(self) -> bool:
+        return self.latest_chart or self.select.stale
+
+    def refuse_idle_options(self) -> None:
+        """An option that its mode ignores would yield an empty diff, and pass for a change that did no harm."""
+        if self.on_latest_chart and self.mode is not Mode.FULL:
+            message = (
+                f"mode: {self.mode} reads stored evidence alone; stale answers and the latest chart need full"
+            )
+            raise BadInput(message, field="mode")
+        idle = self.config.keys() & {"model", "loop", "tools", "forms", "privacy"}
+        if idle and self.mode is Mode.GATES:
+            name = f"config.{min(idle)}"
+            raise BadInput(
+                f"{name}: gates calls no model, so this changes nothing; use judge or full", field=name
+            )
+
+
 class Estimate(Frozen):
     """A dry run."""
 
@@ -167,7 +197,7 @@ class RegradeSummary(Frozen):
     promoted: int
     """Answers that its promotion has made current."""
     held_back: int
-    """Answers that its promotion left alone: a newer one exists, or a field tied to them failed."""
+    """Changed answers that its promotion left alone: a newer one exists, or a field tied to them failed."""
     matrix: list[Transition]
     usage: Usage
     cost: float | None = None

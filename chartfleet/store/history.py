@@ -12,14 +12,14 @@ from chartfleet.store.heads import NOT_ANSWERS, Asked
 from chartfleet.store.jobs import JobRow
 from chartfleet.store.review_tables import KEY, heads, moves, overrides
 from chartfleet.store.showing import decided
-from chartfleet.store.tables import answers, documents, jobs, owned
+from chartfleet.store.tables import Row, answers, documents, jobs, owned
 
 
 def of_item(db: Database, job: JobRow, item_id: str) -> list[HistoryEntry]:
     """Oldest first. A run that never became current, such as an error after a good answer, is left out."""
     with db.connect() as connection:
         asked, sources = Asked(connection, job.entity_id), _sources(connection, job)
-        by_job: dict[str, sa.Row[Any]] = {}
+        by_job: dict[str, Row] = {}
         entries, override = [], None
         for event in sorted(_events(connection, job, item_id), key=lambda row: row.created_at):
             if event.event == "override":
@@ -47,11 +47,11 @@ def of_item(db: Database, job: JobRow, item_id: str) -> list[HistoryEntry]:
     return entries
 
 
-def _rank(run: sa.Row[Any]) -> tuple[bool, Any]:
+def _rank(run: Row) -> tuple[bool, Any]:
     return run.result["status"] not in NOT_ANSWERS, run.asked_at
 
 
-def _events(connection: sa.Connection, job: JobRow, item_id: str) -> Iterator[sa.Row[Any]]:
+def _events(connection: sa.Connection, job: JobRow, item_id: str) -> Iterator[Row]:
     key = {name: getattr(job, name) for name in KEY if name != "item_id"}
     maker = jobs.alias("maker")
     of_jobs = sa.select(

@@ -14,7 +14,7 @@ from chartfleet.store.heads import Asked, Condition
 from chartfleet.store.jobs import JobRow, Ticket, get, items_of, summary
 from chartfleet.store.review_tables import KEY, heads
 from chartfleet.store.showing import shown, with_review
-from chartfleet.store.tables import ItemState, answers, chunks, items
+from chartfleet.store.tables import ItemState, Row, answers, chunks, items
 
 
 def result(db: Database, entity_id: str, job_id: str) -> JobResult:
@@ -74,7 +74,7 @@ def chunks_after(db: Database, entity_id: str, job_id: str, cursor: int) -> tupl
     return [Chunk.model_validate(each) for row in rows for each in row.batch], rows[-1].id if rows else cursor
 
 
-def _item(job: JobRow, row: sa.Row[Any]) -> ItemResult:
+def _item(job: JobRow, row: Row) -> ItemResult:
     if row.result:
         return ItemResult.model_validate(row.result)
     if row.state == ItemState.DRAFTED:

@@ -10,10 +10,10 @@ from chartfleet.contracts.questions import Question
 from chartfleet.contracts.results import ItemResult, Reviewed, Status
 from chartfleet.store.heads import QUESTION_CHANGED, question_digest
 from chartfleet.store.review_tables import heads, overrides, stale_marks
-from chartfleet.store.tables import answers
+from chartfleet.store.tables import Row, answers
 
 
-def with_review(query: sa.Select[Any]) -> sa.Select[Any]:
+def with_review(query: sa.Select[*tuple[Any, ...]]) -> sa.Select[*tuple[Any, ...]]:
     """Add what `shown` reads to a query that has joined `answers` and `heads`."""
     return (
         query.outerjoin(stale_marks, stale_marks.c.answer_id == answers.c.id)
@@ -30,7 +30,7 @@ def with_review(query: sa.Select[Any]) -> sa.Select[Any]:
     )
 
 
-def shown(own: ItemResult, row: sa.Row[Any], asked: Field | Question) -> ItemResult:
+def shown(own: ItemResult, row: Row, asked: Field | Question) -> ItemResult:
     flags = list(own.flags)
     if row.cause:
         flags.append(Flag(reason=Reason.STALE, detail=row.cause))
@@ -41,7 +41,7 @@ def shown(own: ItemResult, row: sa.Row[Any], asked: Field | Question) -> ItemRes
     return own.model_copy(update={"flags": flags, "question": asked.question})
 
 
-def decided(own: ItemResult, override: sa.Row[Any]) -> ItemResult:
+def decided(own: ItemResult, override: Row) -> ItemResult:
     """Quotes, flags and findings stay the run's, so that a reader can see what the reviewer decided on."""
     reviewed = Reviewed(
         reviewer=override.reviewer,

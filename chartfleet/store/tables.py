@@ -56,6 +56,8 @@ def utc_now() -> dt.datetime:
     return dt.datetime.now(dt.UTC)
 
 
+Row = sa.Row[*tuple[Any, ...]]
+
 Json = sa.JSON(none_as_null=True)
 Serial = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 

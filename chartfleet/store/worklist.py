@@ -11,7 +11,7 @@ from chartfleet.store.database import Database
 from chartfleet.store.heads import Asked, Condition, flagged
 from chartfleet.store.review_tables import heads
 from chartfleet.store.showing import shown, with_review
-from chartfleet.store.tables import answers, jobs
+from chartfleet.store.tables import Row, answers, jobs
 
 _STATUS = sa.func.coalesce(heads.c.override_status, heads.c.status)
 _OUTDATED = sa.or_(heads.c.chart_change.is_not(None), heads.c.run_change.is_not(None))
@@ -51,7 +51,7 @@ def missing_documents(db: Database, entity_id: str, after: int, limit: int) -> l
     return _page(db, entity_id, [heads.c.missing, still], after, limit)
 
 
-def placed(row: sa.Row[Any]) -> dict[str, Any]:
+def placed(row: Row) -> dict[str, Any]:
     return {name: getattr(row, name) for name in Placed.model_fields}
 
 

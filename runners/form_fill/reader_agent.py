@@ -84,13 +84,11 @@ class _Reader:
 
     def single(self, yes_or_no: bool) -> Answer | None:
         field, topic, reading = self.field, self.topic, self.reading
-        if field.type in (FieldType.NUMBER, FieldType.DATE):
-            find = quantities.numbers if field.type is FieldType.NUMBER else quantities.dates
-            answer = self._best(
-                lambda each: (share := topic.share(each)) and share * bool(find(each, topic)),
-                lambda each: answers.quantity(each, find(each, topic), reading),
-            )
-            return None if answer and field.type is FieldType.NUMBER and self._ended_since(answer) else answer
+        if field.type is FieldType.NUMBER:
+            answer = self._quantity(topic.share, quantities.numbers)
+            return None if answer and self._ended_since(answer) else answer
+        if field.type is FieldType.DATE:
+            return self._quantity(topic.share_of_date, quantities.dates)
         if yes_or_no:
             return self._best(topic.share, lambda each: answers.boolean(each, topic, reading))
         if field.options:
@@ -130,6 +128,16 @@ class _Reader:
             value=tuple(ticks) or None,
             citations=tuple(dict.fromkeys(said.statement.quote for said in ticks.values())),
             confidence=min((round(said.score, 3) for said in ticks.values()), default=None),
+        )
+
+    def _quantity(
+        self,
+        share: Callable[[Statement], float],
+        find: Callable[[Statement, Topic], list[quantities.Quantity]],
+    ) -> Answer | None:
+        return self._best(
+            lambda each: (weight := share(each)) and weight * bool(find(each, self.topic)),
+            lambda each: answers.quantity(each, find(each, self.topic), self.reading),
         )
 
     def _ended_since(self, answer: Answer) -> bool:

@@ -19,6 +19,7 @@ _MARKER = re.compile(r"(?:[#>*•-]+\s+|\d\d?[.)]\s+)*")
 _HEADING = re.compile(r"#+\s.{1,80}|[^\n.:]{2,60}:\**|[A-Z][A-Z &/,'-]{5,60}|\*\*[^*\n]{2,60}\*\*")
 _LABEL = re.compile(r"[^\n.:]{2,40}:")
 _DATE_LINE = re.compile(r"\W*date(?:\s+of\s+(?:service|visit))?\W*:", re.I)
+_EVENT_TIME = re.compile(r"(?:Occurrence|Effective|Onset|Performed):")
 _SIGNATURE = re.compile(r"\W*(?:electronically\s+)?signed\b", re.I)
 # Notes state these without the word that a form asks for them by.
 _IMPLIED = {
@@ -45,7 +46,14 @@ class Statement:
 
     @property
     def date(self) -> dt.date:
-        return self.document.date or dt.date.min
+        """An EMR's own record of who the patient is has no date, and is as new as its export."""
+        current = self.document.structured and self.document.text.startswith("Patient:")
+        return self.document.date or (dt.date.max if current else dt.date.min)
+
+    @property
+    def dates_a_record(self) -> bool:
+        """Whether this line says when the event in a coded record's first line took place."""
+        return self.document.structured and bool(_EVENT_TIME.match(self.text))
 
     @property
     def quote(self) -> Quote:
@@ -124,6 +132,8 @@ def _statements(document: Document, start: int, end: int) -> Iterator[Statement]
         if _DATE_LINE.match(text, words, last):
             # A header's date is the date of whatever the line above it names. It opens no section.
             above, heading = heading or (cuts[0] if place == 1 else None), None
+        elif document.structured and _EVENT_TIME.match(text, words, last):
+            above = next(sentences(text))
         if first >= start and words < last:
             yield Statement(document, words, last, above)
         # "Family history: ..." covers the rest of its line.

@@ -19,9 +19,7 @@ _ASKING = (
     "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year"
 )
 # These are the subject only where a question has no other: "Diagnosis?", but "Drug allergy?".
-_BROAD = (
-    "history condition problem diagnosis dose dosage drug medication serum total count visit encounter home hospital"
-)
+_BROAD = "history condition problem diagnosis dose dosage drug medication serum total count visit encounter home hospital"
 _ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+|\b\w+\s+per\s+minute")
 _EARLIEST = re.compile(
     r"\b(?:(?:on|at|upon)\s+(?:admission|presentation|arrival)|initial(?:ly)?|first(?!\s+name))\b",
@@ -101,6 +99,10 @@ class Topic:
         own = {term for term, _, _ in self.mentions(statement, self.terms)}
         above = self.terms.intersection(terms(statement.title)) - own if own or self.heads(statement) else ()
         return min(1, (len(own) + BY_HEADING * len(above)) / max(1, min(len(self.terms), ENOUGH_TERMS)))
+
+    def share_of_date(self, statement: Statement) -> float:
+        of_record = statement.dates_a_record and self.terms <= set(terms(statement.title))
+        return BY_HEADING if of_record else self.share(statement)
 
     def ends_in(self, statement: Statement) -> bool:
         places = self.mentions(statement, self.terms)

@@ -89,7 +89,7 @@ class _Model:
 
     def _tokens(self, text: str) -> list[str]:
         # A "</s>" in a chart is text, not the end of the prompt.
-        return self._tokenizer.tokenize(text, encode_special_tokens=True, truncation=None)
+        return list(self._tokenizer.tokenize(text, encode_special_tokens=True, truncation=None))
 
     def _write(self, prompt: list[str], limit: int) -> tuple[str, float]:
         (result,) = self._engine.translate_batch(

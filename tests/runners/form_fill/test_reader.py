@@ -117,6 +117,20 @@ def test_yes_or_no_ships_only_when_the_words_and_the_model_agree(notes, stated, 
     assert result.value == ((stated == "yes") if stated == prefers else None)
 
 
+def test_coded_records_give_the_date_of_their_event_and_who_the_patient_is():
+    chart = [
+        Document(
+            text="Immunization: Influenza\nOccurrence: 2025-10-05 09:30\nRecorded: 2025-11-01",
+            structured=True,
+        ),
+        Document(text="Patient: Ann Lee\nGender: female", structured=True),
+        Document(text="Seen by a male nurse.", date=dt.date(2026, 3, 1)),
+    ]
+    ctx = RunContext(Agreeable(), IndexedChart(chart))
+    assert filled("date", "Date of flu vaccine", ctx).value == "2025-10-05"
+    assert filled("choice", "Sex", ctx, options=("male", "female")).value == "female"
+
+
 def test_a_relative_counts_when_the_question_asks_about_the_family():
     ctx = context(["Family history: her mother had a stroke."])
     assert filled("boolean", "Family history of stroke?", ctx).value is True

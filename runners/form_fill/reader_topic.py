@@ -19,7 +19,10 @@ _ASKING = (
     "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year"
 )
 # These are the subject only where a question has no other: "Diagnosis?", but "Drug allergy?".
-_BROAD = "history condition problem diagnosis dose dosage drug medication serum total count visit encounter home hospital"
+_BROAD = (
+    "history condition problem diagnosis dose dosage drug medication serum total count visit encounter "
+    "home hospital"
+)
 _ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+|\b\w+\s+per\s+minute")
 _EARLIEST = re.compile(
     r"\b(?:(?:on|at|upon)\s+(?:admission|presentation|arrival)|initial(?:ly)?|first(?!\s+name))\b",

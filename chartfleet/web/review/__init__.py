@@ -1,0 +1,10 @@
+"""The review page: server-rendered, under /review. Mount `router`."""
+
+from fastapi import APIRouter
+
+from chartfleet.web.review import assets, job, lists, regrades, signin
+
+router = APIRouter(include_in_schema=False)
+# The last of these answers every address under /review that no other has taken.
+for _module in (signin, lists, job, regrades, assets):
+    router.include_router(_module.router)

@@ -1,0 +1,81 @@
+"""The forms that accept or correct an answer: what they offer, and what a sent one means."""
+
+from contextlib import suppress
+from typing import Any
+
+from chartfleet.contracts.base import digest
+from chartfleet.contracts.errors import BadInput, Conflict
+from chartfleet.contracts.forms import Field
+from chartfleet.contracts.questions import Question
+from chartfleet.contracts.results import ItemResult, Status
+from chartfleet.corrections import VERDICTS, Correction, decide
+from chartfleet.formats.exports.values import in_words
+from chartfleet.web.review.visitor import Sent
+from chartfleet.web.review.words import label
+
+
+def offer(asked: Field | Question, item: ItemResult, refused: Sent | None) -> dict[str, Any]:
+    """What the template needs. A form that was `refused` comes back as it was filled in."""
+    field = asked if isinstance(asked, Field) else None
+    sent = refused or Sent({"value": [_draft(field, item)]})
+    return {
+        "accepts": _accepts(asked, item),
+        "field": field,
+        "choices": [words for words, _ in _choices(asked)],
+        "several": bool(
+            field and field.type in ("multi_choice", "checkbox_group") and not field.one_box_only
+        ),
+        "stamps": {action: _stamp(action, item) for action in ("accept", "correct")},
+        "sent": sent,
+    }
+
+
+def meaning(asked: Field | Question, item: ItemResult, sent: Sent) -> dict[str, Any]:
+    """The `value` or `status` to pass to Client.override, which checks it against the field."""
+    action = sent.one("action")
+    if action not in ("accept", "correct"):
+        raise BadInput("choose to accept or to correct", field="action")
+    if sent.one("seen") != _stamp(action, item):
+        raise Conflict("this answer changed while you had it open. Read it again, then decide")
+    if not sent.one("reason").strip():
+        raise BadInput("give a reason", field="reason")
+    if action == "accept":
+        return {}
+    if sent.one("blank"):
+        return {"status": Status.NO_ANSWER}
+    # Choices are sent by number, since a browser changes the line breaks in a value.
+    picked = set(sent.all("choice"))
+    values = [value for n, (_, value) in enumerate(_choices(asked)) if str(n) in picked]
+    typed = sent.one("value").split("\n") if isinstance(asked, Field) and asked.repeats else sent.all("value")
+    values += [each for each in typed if each.strip()]
+    if not values:
+        raise BadInput(f"give the right {'answer' if isinstance(asked, Field) else 'verdict'}", field="value")
+    return {"value": values[0] if len(values) == 1 else values}
+
+
+def _choices(asked: Field | Question) -> list[tuple[str, str]]:
+    if isinstance(asked, Question):
+        return [(label(verdict), verdict) for verdict in VERDICTS]
+    return [(option, option) for option in (("Yes", "No") if asked.type == "boolean" else asked.options)]
+
+
+def _accepts(asked: Field | Question, item: ItemResult) -> str | None:
+    """In words, exactly what accepting would store. None where there is nothing to accept."""
+    with suppress(BadInput):
+        status, value = decide(asked, item, Correction(reviewer="-", reason="-", value=...))
+        return in_words(value) if status is Status.ANSWERED else label(status)
+    return None
+
+
+def _draft(field: Field | None, item: ItemResult) -> str:
+    """Text is offered for editing. Anything else starts empty, so that it is read afresh from the chart."""
+    if field is None or field.type != "text":
+        return ""
+    said = item.proposed if item.value is None and not item.override else item.value
+    return "\n".join(map(in_words, said)) if isinstance(said, list) else in_words(said)
+
+
+def _stamp(action: str, item: ItemResult) -> str:
+    """Nobody accepts a value that they did not see, or unknowingly replaces a colleague's decision."""
+    shown = (item.status, item.value, item.proposed) if action == "accept" else ()
+    return digest(item.override and item.override.at, *shown)[:16]

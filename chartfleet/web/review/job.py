@@ -1,0 +1,196 @@
+"""A job: its answers beside the document, the reviewer's decision, and the way on to the next."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request, Response
+
+from chartfleet.contracts.errors import BadInput, Conflict, NotFound
+from chartfleet.contracts.forms import Field, Form
+from chartfleet.contracts.jobs import Spec
+from chartfleet.contracts.questions import Question, QuestionSet
+from chartfleet.contracts.results import ItemResult, JobResult
+from chartfleet.contracts.review import Source
+from chartfleet.contracts.roles import Role
+from chartfleet.store import catalog, charts, definitions, jobs, results
+from chartfleet.store.tables import Phase
+from chartfleet.web.caller import Caller
+from chartfleet.web.review import decisions
+from chartfleet.web.review.filters import Filtered, Filters
+from chartfleet.web.review.lists import Saved
+from chartfleet.web.review.pages import go, page_router, render, unchanged, url
+from chartfleet.web.review.reading import lay_out
+from chartfleet.web.review.visitor import Posted, Sent, Visitor, require_reviewer
+from chartfleet.web.review.words import awaits
+
+router = page_router()
+
+LISTED = 200
+"""Answers in the side list at once."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in a job the reviewer is. An item's id is a parameter, since it may hold any character."""
+
+    item: str | None = None
+    quote: Annotated[int, Query(ge=1)] = 1
+    document: str | None = None
+    part: Annotated[int | None, Query(ge=1)] = None
+    saved: Saved = None
+
+
+Placed = Annotated[Place, Depends()]
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A job with one of its items chosen."""
+
+    job: jobs.JobRow
+    result: JobResult
+    spec: Spec
+    position: int
+
+    @property
+    def item(self) -> ItemResult:
+        return self.result.items[self.position]
+
+    @property
+    def asked(self) -> Field | Question | None:
+        """None where nobody decides: in a chat turn, or a re-grade's own job."""
+        if self.job.regrade_id or not isinstance(self.spec, Form | QuestionSet):
+            return None
+        return (self.spec.fields if isinstance(self.spec, Form) else self.spec.questions)[self.position]
+
+
+@router.get("/jobs/{job_id}")
+def job_page(request: Request, visitor: Visitor, filters: Filtered, job_id: str, place: Placed) -> Response:
+    job = jobs.get(visitor.db, visitor.entity_id, job_id)
+    progress = _progress(visitor, job)
+    if reply := unchanged(request, progress["pulse"]):
+        return reply
+    return _page(request, visitor, filters, _open(visitor, job, place.item), place, progress)
+
+
+@router.post("/jobs/{job_id}")
+def decide(
+    request: Request, visitor: Visitor, sent: Posted, filters: Filtered, job_id: str, place: Placed
+) -> Response:
+    job = jobs.get(visitor.db, visitor.entity_id, job_id)
+    require_reviewer(visitor)
+    progress, opened = _progress(visitor, job), _open(visitor, job, place.item)
+    if opened.asked is None or place.item is None:
+        raise BadInput("only a named answer of a form or an audit can be decided", field="item")
+    try:
+        given = decisions.meaning(opened.asked, opened.item, sent)
+        visitor.record("override", job.patient_id, job.id)
+        visitor.client.override(
+            entity_id=visitor.entity_id,
+            job_id=job.id,
+            item_id=place.item,
+            reviewer=visitor.key.name,
+            reason=sent.one("reason"),
+            **given,
+        )
+    except BadInput as error:
+        return _page(request, visitor, filters, opened, place, progress, sent, error)
+    saved: Saved = "corrected" if given else "accepted"
+    return _on_to_next(request, visitor, filters, job, place.item, saved)
+
+
+@router.get("/jobs/{job_id}/next")
+def skip(request: Request, visitor: Visitor, filters: Filtered, job_id: str, item: str) -> Response:
+    job = jobs.get(visitor.db, visitor.entity_id, job_id)
+    return _on_to_next(request, visitor, filters, job, item.replace("\0", ""), None)
+
+
+def _on_to_next(
+    request: Request, visitor: Caller, filters: Filters, job: jobs.JobRow, item_id: str, saved: Saved
+) -> Response:
+    """To the worklist's next answer, going round to its start. With no other left, to the worklist."""
+    cursor = catalog.cursor_of(visitor.db, job, item_id)
+    found = filters.worklist(visitor, cursor, 1) or filters.worklist(visitor, None, 1)
+    if not found or found[0].cursor == cursor:
+        return go(url(request, **filters.query, saved=saved))
+    path = f"/jobs/{found[0].job_id}"
+    return go(url(request, path, item=found[0].item_id, **filters.query, saved=saved) + "#quote")
+
+
+def _progress(visitor: Caller, job: jobs.JobRow) -> dict[str, Any]:
+    """Read before the answers, so that a page never takes itself for newer than it is."""
+    done, total = results.progress(visitor.db, job.entity_id, job.id)
+    live = job.phase is not Phase.IDLE or job.status == "paused"
+    return {"done": done, "total": total, "live": live, "pulse": f"{job.status} {live} {done}"}
+
+
+def _open(visitor: Caller, job: jobs.JobRow, item_id: str | None) -> Opened:
+    """With no item named, the first that awaits a reviewer."""
+    visitor.record("read_job", job.patient_id, job.id)
+    result = results.result(visitor.db, job.entity_id, job.id)
+    ids = [item.id for item in result.items]
+    if item_id is None:
+        position = next((n for n, item in enumerate(result.items) if awaits(item)), 0)
+    elif item_id in ids:
+        position = ids.index(item_id)
+    else:
+        raise NotFound("the job has no such item")
+    return Opened(job, result, definitions.load(visitor.db, job.entity_id, job.definition_id).spec, position)
+
+
+def _page(
+    request: Request,
+    visitor: Caller,
+    filters: Filters,
+    opened: Opened,
+    place: Place,
+    progress: dict[str, Any],
+    refused: Sent | None = None,
+    error: BadInput | None = None,
+) -> Response:
+    job, item, asked = opened.job, opened.item, opened.asked
+    sources = _sources(visitor, opened)
+    quote = min(place.quote, len(item.citations)) if place.document is None else 0
+    shown = item.citations[quote - 1].document_id if quote else place.document
+    if place.document is not None and place.document not in sources:
+        raise NotFound("the job has no such document")
+    document = charts.load(visitor.db, job, [shown]).get(shown) if shown else None
+    history = visitor.client.history(entity_id=job.entity_id, job_id=job.id, item_id=item.id) if asked else []
+    first = opened.position // LISTED * LISTED
+
+    def link(item_id: str = item.id, /, **query: object) -> str:
+        return url(request, f"/jobs/{job.id}", item=item_id, **filters.query, **query)
+
+    return render(
+        request,
+        "job.html",
+        200 if error is None else 409 if isinstance(error, Conflict) else 422,
+        **progress,
+        job=job,
+        result=opened.result,
+        title=getattr(opened.spec, "title", None) or job.set_id,
+        position=opened.position,
+        item=item,
+        listed=range(first, min(first + LISTED, len(opened.result.items))),
+        link=link,
+        filters=filters,
+        saved=place.saved,
+        sources=sources,
+        shown=shown,
+        quote=quote,
+        reading=lay_out(shown, document, item.citations, quote, place.part) if shown and document else None,
+        address=link(quote=quote if quote > 1 else None, document=place.document, part=place.part),
+        history=history,
+        decidable=asked is not None,
+        offer=decisions.offer(asked, item, refused) if asked and visitor.key.may(Role.REVIEWER) else None,
+        error=error and str(error).removeprefix("override.").removeprefix("value: "),
+    )
+
+
+def _sources(visitor: Caller, opened: Opened) -> dict[str, Source]:
+    """What the job pinned or cites, newest first. A promoted answer may cite a later document."""
+    pinned = opened.job.chart_pins.document_ids if opened.job.chart_pins else ()
+    cited = [each.document_id for item in opened.result.items for each in item.citations]
+    found = catalog.sources(visitor.db, opened.job, [*pinned, *cited])
+    by_title = sorted(found.items(), key=lambda pair: pair[1].title)
+    return dict(sorted(by_title, key=lambda pair: str(pair[1].date or ""), reverse=True))

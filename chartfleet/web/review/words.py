@@ -1,0 +1,71 @@
+"""How the page words statuses, flags, dates and values."""
+
+import datetime as dt
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from chartfleet.contracts.audit import DateWindow
+from chartfleet.contracts.flags import Reason
+from chartfleet.contracts.results import ItemResult
+from chartfleet.contracts.wording import for_auditor
+from chartfleet.formats.exports.values import in_words
+
+_LABELS = {
+    "ocr_source": "Scanned page",
+    "criterion_unbacked": "Criterion not backed",
+    "override_outdated": "Decision out of date",
+    "run": "Answered by a run",
+    "override": "Decided by a reviewer",
+    "promotion": "Re-grade promoted",
+    "rollback": "Re-grade rolled back",
+}
+
+
+def label(name: object) -> str:
+    return _LABELS.get(str(name)) or str(name).replace("_", " ").capitalize()
+
+
+def day(date: dt.date | None) -> str:
+    """With the month in letters, which no reader can take for the day."""
+    return f"{date:%b} {date.day}, {date.year}" if date else "undated"
+
+
+def moment(at: dt.datetime) -> str:
+    return f"{day(at)}, {at:%H:%M} UTC"
+
+
+def window(span: DateWindow) -> str:
+    ends = " to ".join(day(end) if end else "any time" for end in (span.start, span.end))
+    return f"{ends}, set by {span.anchor.replace('_', ' ')}" if span.anchor else ends
+
+
+def said(item: ItemResult) -> str:
+    """The value that shipped. A verdict's value only repeats its status."""
+    return in_words(item.value) if item.status == "answered" else ""
+
+
+def proposed(item: ItemResult) -> str:
+    """What the model said and the gates held back."""
+    if item.override or item.proposed is None or item.proposed == item.status:
+        return ""
+    return (
+        label(item.proposed)
+        if item.proposed in ("pass", "fail", "not_applicable") and item.findings
+        else in_words(item.proposed)
+    )
+
+
+def awaits(item: ItemResult) -> bool:
+    """Whether it wants a reviewer, by the worklist's rule."""
+    reasons = {flag.reason for flag in item.flags}
+    if item.override:
+        return Reason.OVERRIDE_OUTDATED in reasons
+    return Reason.STALE in reasons or (bool(reasons) and Reason.CONDITION_NOT_MET not in reasons)
+
+
+FILTERS: Mapping[str, Callable[..., Any]] = {
+    **{each.__name__: each for each in (label, day, moment, window, said, proposed, awaits)},
+    "for_auditor": for_auditor,
+    "in_words": in_words,
+    "commas": "{:,}".format,
+}

@@ -38,8 +38,8 @@ def embed(entity_id: str, job_id: str) -> str:
     return indexing.embed_more(process(), entity_id, job_id)
 
 
-def regate(entity_id: str, regrade_id: str) -> str:
-    return regrading.regate(process(), entity_id, regrade_id)
+def regate(entity_id: str, job_id: str) -> str:
+    return regrading.regate(process(), entity_id, job_id)
 
 
 app.task(dispatch, name=DISPATCH)

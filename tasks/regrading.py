@@ -6,15 +6,14 @@ A message here only says that there is work. Each shadow is claimed in SQL, so a
 import random
 import time
 
-from celery import signature
-
 from chartfleet.contracts.config import refuse_unsafe
-from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.errors import BadInput, NotFound
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.queues import SETUP_GRACE_S, Lane
-from chartfleet.store import answers, regrades, waves
+from chartfleet.store import answers, jobs, regrades, waves
 from chartfleet.store.jobs import JobRow
 from tasks import finalizing, names, slots
+from tasks.base import SUPERSEDED
 from tasks.process import Process, patiently
 
 BATCH_S = 1
@@ -31,14 +30,16 @@ def tick(here: Process) -> None:
         return
     queue = Lane.BULK.control_queue
     for _ in range(sum(slots.alive(here, "control")) - here.redis.llen(queue)):
-        entity_id, regrade_id = random.choice(waiting)
-        ids = {"entity_id": entity_id, "regrade_id": regrade_id}
-        signature(
-            names.REGATE, kwargs=ids, queue=queue, time_limit=5 * SETUP_GRACE_S, ignore_result=True
-        ).delay()
+        job = random.choice(waiting)
+        names.message(names.REGATE, job, queue, {"time_limit": job.setup_s + SETUP_GRACE_S}).delay()
 
 
-def regate(here: Process, entity_id: str, regrade_id: str) -> str:
+def regate(here: Process, entity_id: str, job_id: str) -> str:
+    """Gate a batch of the re-grade that this shadow belongs to."""
+    try:
+        regrade_id = str(patiently(lambda: jobs.get(here.db, entity_id, job_id)).regrade_id)
+    except NotFound:
+        return SUPERSEDED
     deadline, gated = time.monotonic() + BATCH_S, 0
     while time.monotonic() < deadline and (
         job := patiently(lambda: regrades.claim(here.db, entity_id, regrade_id, here.settings.lease_s))

@@ -17,11 +17,10 @@ MAX_PAGE = 1_000
 
 T = TypeVar("T")
 AnyOf = Annotated[
-    tuple[T, ...],
-    Field(max_length=1_000),
-    BeforeValidator(lambda given: (given,) if isinstance(given, str) else given or ()),
+    Annotated[tuple[T, ...], Field(min_length=1, max_length=1_000)] | None,
+    BeforeValidator(lambda given: (given,) if isinstance(given, str) else given),
 ]
-"""One value or several. None at all matches everything."""
+"""One value or several; None matches everything. An empty list is refused, lest it pay for everything."""
 
 
 class _Page(Frozen):
@@ -104,20 +103,20 @@ class RegradeStatus(StrEnum):
 class Selection(Frozen):
     """Which of an entity's current answers to re-grade. An answer must match every key that is given."""
 
-    set_id: AnyOf[Id] = ()
+    set_id: AnyOf[Id] = None
     """Forms or question sets."""
-    item_id: AnyOf[Id] = ()
-    job_id: AnyOf[Id] = ()
+    item_id: AnyOf[Id] = None
+    job_id: AnyOf[Id] = None
     patient_id: Id | None = Field(None, repr=False)
-    status: AnyOf[Status] = ()
+    status: AnyOf[Status] = None
     """What the run said, whatever a reviewer made of it."""
-    flag: AnyOf[Reason] = ()
+    flag: AnyOf[Reason] = None
     since: dt.date | None = None
     until: dt.date | None = None
     """The day (UTC) on which the job was submitted. Both ends are inclusive."""
-    prompt_version: AnyOf[Id] = ()
+    prompt_version: AnyOf[Id] = None
     """A version as a result's `versions.prompts` gives it, or the start of one."""
-    model: AnyOf[Id] = ()
+    model: AnyOf[Id] = None
     stale: bool = False
     """Only stale answers, on the latest chart."""
 

@@ -12,7 +12,7 @@ from chartfleet.store import spending
 from chartfleet.store.control import LIVE
 from chartfleet.store.database import Database, Now
 from chartfleet.store.heads import Condition
-from chartfleet.store.jobs import JobRow
+from chartfleet.store.jobs import JobRow, Ticket
 from chartfleet.store.review_tables import picks, regrades
 from chartfleet.store.tables import ItemState, Phase, Row, budgets, items, jobs, utc_now
 
@@ -150,11 +150,13 @@ def spread_pauses(db: Database, fleet: str) -> None:
                 _pause(connection, regrade, reason)
 
 
-def awaiting_gates(db: Database, fleet: str) -> list[tuple[str, str]]:
-    """The entity and id of each re-grade with a shadow to be gated."""
-    query = sa.select(jobs.c.entity_id, jobs.c.regrade_id).where(jobs.c.fleet == fleet, _BATCHED).distinct()
+def awaiting_gates(db: Database, fleet: str) -> list[Ticket]:
+    """One shadow of each re-grade that has any to be gated."""
+    query = sa.select(sa.func.min(jobs.c.id).label("id"), sa.func.max(jobs.c.setup_s).label("setup_s"))
+    query = query.add_columns(jobs.c.entity_id, jobs.c.lane).where(jobs.c.fleet == fleet, _BATCHED)
     with db.connect() as connection:
-        return [(entity_id, regrade_id) for entity_id, regrade_id in connection.execute(query)]
+        rows = connection.execute(query.group_by(jobs.c.entity_id, jobs.c.lane, jobs.c.regrade_id))
+        return [Ticket.model_validate(row) for row in rows]
 
 
 _NEXT = sa.select(jobs.c.id).where(

@@ -158,7 +158,8 @@ def _bundles(asked: Sequence[Field | Question]) -> Mapping[int, int]:
 
     def root(position: int) -> int:
         while (up := parent.setdefault(position, position)) != position:
-            parent[position] = position = parent[up]
+            parent[position] = parent[up]
+            position = up
         return position
 
     for position, each in enumerate(asked):

@@ -1,0 +1,34 @@
+# Every target sets up what it needs in a virtual environment of its own.
+PYTHON ?= python3
+
+.PHONY: demo test lint bench soak eval
+
+# The demo needs far less than development does, so it starts sooner from its own environment.
+demo: .venv-demo/.ready
+	.venv-demo/bin/chartfleet demo
+
+test: .venv/.ready
+	.venv/bin/pytest -n 2
+
+lint: .venv/.ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+bench: .venv/.ready
+	set -e; for name in quotes reading providers preload regrade pages fleet; do .venv/bin/python -m benchmarks.$$name; done
+
+soak: .venv/.ready
+	.venv/bin/python -m benchmarks.soak
+
+eval: .venv/.ready
+	.venv/bin/python -m benchmarks.accuracy
+
+.venv/.ready: EXTRAS = dev
+.venv-demo/.ready: EXTRAS = local,web
+.venv/.ready .venv-demo/.ready: pyproject.toml
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet uv
+	$(@D)/bin/uv pip install --quiet --python $(@D)/bin/python --editable '.[$(EXTRAS)]'
+	touch $@

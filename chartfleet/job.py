@@ -85,7 +85,7 @@ class Job:
             format,
             documents=charts.load(db, job, cited),
             form=definition.spec if isinstance(definition.spec, Form) else None,
-            source=file_bytes(template) if template else definition.source,
+            source=file_bytes(template) if template and format == "pdf" else definition.source,
         )
 
     def _nudge(self, job: jobs.Ticket) -> None:

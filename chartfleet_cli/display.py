@@ -119,6 +119,6 @@ def _table(result: JobResult) -> Table:
 def _totals(result: JobResult) -> str:
     statuses = [item.status for item in result.items]
     counts = ", ".join(f"{statuses.count(status)} {status}" for status in Status if status in statuses)
-    model = f" to {result.versions.model}" if result.versions else ""
+    model = f" to {result.versions.provider} ({result.versions.model})" if result.versions else ""
     usage = result.usage
     return f"Job {result.job_id} is {result.status}: {counts}. {usage.calls} calls{model}, {usage.tokens:,} tokens."

@@ -23,6 +23,7 @@ from chartfleet.store.database import Database
 from chartfleet.store.schema import require
 from chartfleet_cli import role
 from settings.environment import Settings
+from settings.langsmith import tracing_on
 
 START_S = 60
 
@@ -90,9 +91,9 @@ class _Processes:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self._stopping.set()
-        if kind is None and os.environ.get("LANGSMITH_TRACING"):
+        if kind is None and tracing_on():
             self._let_traces_leave()
-        for _role, process, log in self._started:
+        for _role, process, log in reversed(self._started):
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.communicate()

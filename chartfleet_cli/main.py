@@ -1,5 +1,6 @@
 """The entry point: mounts every module under `commands`, and turns errors into messages."""
 
+import io
 import pkgutil
 import signal
 import sys
@@ -28,6 +29,8 @@ def build() -> typer.Typer:
 def main() -> None:
     # SIGTERM unwinds like Ctrl-C, so that a private fleet is stopped and its job is left ready to resume.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         build()()
     except ChartfleetError as error:

@@ -13,7 +13,7 @@ from chartfleet.contracts.drafts import Drafted
 from chartfleet.contracts.errors import ChartfleetError, NotFound
 from chartfleet.contracts.flags import Flag, Reason
 from chartfleet.contracts.results import Chunk, JobKind
-from chartfleet.store import control, leases, results
+from chartfleet.store import charts, control, leases, results
 from chartfleet.store.leases import Lease
 from runners.core.case import Assignment
 from runners.core.context import Meter, RunContext
@@ -105,7 +105,10 @@ def _draft(here: Process, loaded: Loaded, work: AtWork) -> Drafted:
         throttle=FleetThrottle(here, job, lease),
         meter=Meter(),
     )
-    assignment = Assignment(loaded.spec, lease.position, job.facts, lease.prior)
+    if prior := lease.prior:
+        from_tools = {span.document_id for span in prior.evidence} - ctx.chart.documents.keys()
+        prior = prior.model_copy(update={"fetched": tuple(charts.load(here.db, job, from_tools).values())})
+    assignment = Assignment(loaded.spec, lease.position, job.facts, prior)
     if job.kind is JobKind.CHAT:
         return _streamed(here, loaded, lease, assignment, ctx)
     ran = SURFACES[job.kind].runner.run(assignment, ctx)
@@ -141,7 +144,14 @@ def _after_fault(here: Process, lease: Lease, ruling: Flag | faults.Defer) -> st
         resume_in_s = here.settings.outage_s if ruling.passing else None
         with suppress(NotFound):
             patiently(
-                lambda: control.pause(here.db, lease.entity_id, lease.job_id, reason, resume_in_s=resume_in_s)
+                lambda: control.pause(
+                    here.db,
+                    lease.entity_id,
+                    lease.job_id,
+                    reason,
+                    generation=lease.generation,
+                    resume_in_s=resume_in_s,
+                )
             )
     return _defer(here, lease, ruling.cause)
 

@@ -42,6 +42,7 @@ def finalize(here: Process, entity_id: str, job_id: str, generation: int) -> str
         slots.admit(here)
         return f"{pending} items left"
     with failing(here, job) as failure:
+        _link_trace(here, job)
         drafted = patiently(lambda: waves.drafts(here.db, job))
         graded = patiently(
             lambda: gate(here, job, drafted, job.run_pins.config if job.run_pins else RunConfig())
@@ -97,6 +98,12 @@ def failing(here: Process, job: JobRow) -> Iterator[Failure]:
         log.error("job failed", job_id=job.id, exc_info=error)
         detail = f"internal error ({type(error).__name__}); the worker's log has its place"
         failure.outcome = fail(here, job, Reason.INTERNAL_ERROR, detail)
+
+
+def _link_trace(here: Process, job: JobRow) -> None:
+    """A worker's first job is set up before LangSmith has said where its project is."""
+    if (run := job.run_pins) and not run.trace_url and (url := tracing.job_url(run.trace)):
+        waves.repin(here.db, job, run.model_copy(update={"trace_url": url}))
 
 
 def _ended(here: Process, job: JobRow, status: JobStatus) -> None:

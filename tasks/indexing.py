@@ -1,10 +1,8 @@
 """Embeddings: computed once per document version, in set-up if they fit and in the background if not."""
 
 import time
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from chartfleet.contracts.documents import Document
 from chartfleet.contracts.errors import NotFound
 from chartfleet.contracts.queues import SETUP_GRACE_S, Lane
 from chartfleet.contracts.results import JobKind
@@ -37,23 +35,17 @@ def embedder_of(here: Process, job: JobRow) -> Embedder | None:
     return embedder
 
 
-def anonymizer_of(job: JobRow, documents: Callable[[], Iterable[Document]]) -> Anonymizer | None:
-    assert job.run_pins and job.chart_pins
-    if not job.run_pins.config.privacy.anonymize:
-        return None
-    return Anonymizer(list(documents()), job.chart_pins.patient, job.run_pins.salt)
-
-
 def embed(here: Process, job: JobRow, deadline: float, *, all_or_little: bool = True) -> str | None:
     """Embed what is missing until the deadline. Returns a notice if some is left."""
-    assert job.chart_pins
+    assert job.chart_pins and job.run_pins
     if (embedder := embedder_of(here, job)) is None:
         return None
-    pinned, done = job.chart_pins.document_ids, charts.embedded(here.db, job, embedder.name)
+    pinned = job.chart_pins.document_ids
+    if embedder.remote and job.run_pins.config.privacy.anonymize:
+        whole = list(charts.load(here.db, job, pinned).values())
+        embedder = Anonymizer(whole, job.chart_pins.patient, job.run_pins.salt).embedder(embedder)
+    done = charts.embedded(here.db, job, embedder.name)
     missing = list(charts.load(here.db, job, [each for each in pinned if each not in done]).values())
-    if missing and embedder.remote:
-        anonymizer = anonymizer_of(job, lambda: charts.load(here.db, job, pinned).values())
-        embedder = anonymizer.embedder(embedder) if anonymizer else embedder
     left, chars_left, chars_done, started = len(missing), sum(len(each.text) for each in missing), 0, 0.0
     with suppress(ProviderError):
         for document in missing:

@@ -37,6 +37,9 @@ def set_up(here: Process, job: JobRow) -> JobRow | None:
         prompts = [resolve(name) for name in runner.prompts]
         if settings.provider == "local":
             config = config.override({"model": {"name": LocalProvider(settings).model_name}})
+        elif settings.provider == "mock":
+            # Usage and prices must not pass for those of the hosted model that the prompts name.
+            config = config.override({"model": {"name": config.model.name or "script"}})
         for model in {config.model.name or prompt.model for prompt in prompts}:
             if not here.policy.of(job.entity_id).allows(settings.provider, model):
                 raise BadInput(

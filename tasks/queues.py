@@ -22,7 +22,8 @@ def inspect(here: Process) -> dict[str, QueueState]:
     names = [name for names in QUEUES.values() for name in names]
     with here.redis.pipeline(transaction=False) as pipe:
         for name in names:
-            pipe.llen(name).lindex(name, -1)  # type: ignore[union-attr]
+            pipe.llen(name)
+            pipe.lindex(name, -1)
         replies = pipe.execute()
     now = time.time()
     return {

@@ -88,7 +88,8 @@ class FleetThrottle(Throttle):
         if refusal := patiently(
             lambda: spending.reserve(db, job.entity_id, self._scopes, expected.tokens, cost)
         ):
-            patiently(lambda: control.pause(db, job.entity_id, job.id, refusal))
+            generation = (self._lease or job).generation
+            patiently(lambda: control.pause(db, job.entity_id, job.id, refusal, generation=generation))
             raise Interrupted("budget spent")
         self._budgeted[id(request)] = cost or 0
 

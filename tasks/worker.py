@@ -15,6 +15,7 @@ import structlog
 from celery import signals
 from celery.worker import state
 
+from chartfleet import webhooks
 from chartfleet.store import leases, schema
 from runners.core import tracing
 from runners.extensions.loader import load_extensions
@@ -87,6 +88,7 @@ class _Worker:
         if self.role == "items":
             _every(beat_s, self._renew)
             _every(reconciler.TICK_S, self._reconcile)
+            _every(1, self._deliver)
         log.info("worker ready", worker=self.name, slots=self.slots)
 
     def stopping(self, **_: Any) -> None:
@@ -120,6 +122,9 @@ class _Worker:
             for work in working:
                 if work.lease.token not in held:
                     work.lost.set()
+
+    def _deliver(self) -> None:
+        webhooks.deliver_due(self.here.db)
 
     def _reconcile(self) -> None:
         if self._drain_at is None:

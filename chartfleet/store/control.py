@@ -20,12 +20,21 @@ LIVE = (JobStatus.QUEUED, JobStatus.RUNNING)
 
 
 def pause(
-    db: Database, entity_id: str, job_id: str, reason: str, *, resume_in_s: float | None = None
+    db: Database,
+    entity_id: str,
+    job_id: str,
+    reason: str,
+    *,
+    generation: int | None = None,
+    resume_in_s: float | None = None,
 ) -> None:
+    """A worker names its generation, so that old news does not pause a job that was just resumed."""
     with db.transaction() as connection:
         job = read(connection, entity_id, job_id, for_update=True)
+        if generation not in (None, job.generation):
+            return
         # An operator's pause also stops a job that would have resumed by itself.
-        if job.status in LIVE or (job.status is JobStatus.PAUSED and resume_in_s is None):
+        if job.status in (*LIVE, JobStatus.PAUSED):
             due_at = None if resume_in_s is None else Now() + resume_in_s
             _turn(connection, job, status=JobStatus.PAUSED, phase=Phase.IDLE, reason=reason, due_at=due_at)
 

@@ -21,6 +21,7 @@ class Lease:
     entity_id: str
     job_id: str
     position: int
+    generation: int
     token: str
     attempt: int
     prior: Drafted | None = field(repr=False)
@@ -68,7 +69,13 @@ def claim(
     if row is None:
         return None
     return Lease(
-        entity_id, job_id, position, token, row.attempts, row.drafted and Drafted.model_validate(row.drafted)
+        entity_id,
+        job_id,
+        position,
+        generation,
+        token,
+        row.attempts,
+        row.drafted and Drafted.model_validate(row.drafted),
     )
 
 

@@ -19,7 +19,8 @@ def revision(db: Database) -> str | None:
     with db.connect() as connection:
         if not sa.inspect(connection).has_table("chartfleet_version"):
             return None
-        return connection.scalar(sa.text("SELECT version_num FROM chartfleet_version"))
+        found: str | None = connection.scalar(sa.text("SELECT version_num FROM chartfleet_version"))
+    return found
 
 
 def upgrade(db: Database, target: str = "head") -> None:

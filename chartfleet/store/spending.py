@@ -126,5 +126,5 @@ def _month() -> dt.date:
     return utc_now().date().replace(day=1)
 
 
-def _usage(row: sa.Row[Any]) -> Usage:
+def _usage(row: sa.Row[*tuple[Any, ...]]) -> Usage:
     return Usage(**{name: getattr(row, name) for name in Usage.model_fields})

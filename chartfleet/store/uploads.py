@@ -36,17 +36,19 @@ def add(
         charts.ensure_patient(connection, owner)
         query = sa.select(uploads.c.digest, uploads.c.skipped).where(charts.owned(uploads, owner))
         known = {row.digest: row.skipped for row in connection.execute(query)}
-        # A file that was not read in full is tried again, in case the missing extra or file is here now.
-        again = [row["digest"] for row in rows if known.get(row["digest"])]
+        new = list({row["digest"]: row for row in rows if row["digest"] not in known}.values())
+        # Files refer to each other, so all that were given are read together if any is new. So are they if one
+        # was not read in full, in case the missing extra is here now.
+        changed = new or any(known.get(row["digest"]) for row in rows)
+        again = [row["digest"] for row in rows if changed and row["digest"] in known]
         connection.execute(
             sa.update(uploads)
             .where(charts.owned(uploads, owner), uploads.c.digest.in_(again))
             .values(read=False, batch=batch)
         )
-        new = list({row["digest"]: row for row in rows if row["digest"] not in known}.values())
         if new:
             connection.execute(sa.insert(uploads), new)
-        if read_as and (new or again):
+        if read_as and changed:
             _finish(connection, owner, batch, [read_as])
     return len(new)
 

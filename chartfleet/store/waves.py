@@ -49,6 +49,11 @@ def pin(db: Database, job: JobRow, chart: ChartPins, run: RunPins) -> JobRow | N
     return JobRow.model_validate(row) if row else None
 
 
+def repin(db: Database, job: JobRow, run: RunPins) -> None:
+    with db.connect() as connection:
+        connection.execute(_update(job, job.generation).values(run_pins=run))
+
+
 def free_items(db: Database, job: Ticket, most: int) -> list[tuple[int, int]]:
     """The position and spent attempts of items to ask, those that took no worker down first."""
     query = sa.select(items.c.position, items.c.attempts).where(items_of(job), FREE)

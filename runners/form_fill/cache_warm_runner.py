@@ -6,7 +6,7 @@ from chartfleet.contracts.forms import Form
 from runners.core.call import call_once
 from runners.core.case import Assignment
 from runners.core.context import RunContext
-from runners.core.model import Fault, ModelRequest, ProviderError
+from runners.core.model import CHARS_PER_TOKEN, Fault, ModelRequest, ProviderError
 from runners.core.runner import Runner, concurrently
 from runners.form_fill.field_agent import field_agent
 from runners.form_fill.field_prompt import FIELD_PROMPT, Opening, asks, opening_of, variables
@@ -39,10 +39,9 @@ class CacheWarmRunner(Runner[Assignment[Form], None]):
 def worth_warming(assignment: Assignment[Form], ctx: RunContext) -> bool:
     if not ctx.provider.calls_tools or assignment.prior or len(_asked(assignment.spec, ctx)) < 2:
         return False
-    opening = opening_of(assignment, ctx)
-    return (
-        bool(opening.spans) and _request(assignment, opening, ctx).estimated_input_tokens >= MIN_CACHED_TOKENS
-    )
+    # Tools and system prompt are every job's, and so cached already. Only the chart is new to the provider.
+    preloaded = sum(span.end - span.start for span in opening_of(assignment, ctx).spans)
+    return preloaded // CHARS_PER_TOKEN >= MIN_CACHED_TOKENS
 
 
 def _asked(form: Form, ctx: RunContext) -> list[str]:

@@ -1,59 +1,152 @@
-"""Driving the review page in tests, over HTTP and in Chromium."""
+"""Stored answers without a fleet: the real store and gates, with drafts that the test writes itself.
+
+desk.add(NOTE)
+job = desk.fill(weight=said("177", WEIGHS), aid=ERROR)      # a field that is left out finds nothing
+regrade = desk.regrade("gates", config=STRICT)
+regrade = desk.regrade("full", says={"weight": said("5", "up 5 lb")})
+"""
 
 import contextlib
-import shutil
 
-import httpx
-from lxml import html
-from playwright.sync_api import sync_playwright
+import sqlalchemy as sa
 
-from chartfleet.store import keys
-from tests.support.fleet import WHO, need
+from chartfleet import Client, Document
+from chartfleet.contracts.config import RunConfig
+from chartfleet.contracts.drafts import Drafted, FieldDraft, Submission
+from chartfleet.contracts.evidence import Quote, Span
+from chartfleet.contracts.flags import Flag, Reason
+from chartfleet.contracts.jobs import RunPins
+from chartfleet.contracts.results import Versions
+from chartfleet.contracts.usage import Usage
+from chartfleet.store import answers, charts, jobs, spending, tables, uploads, waves
+from chartfleet.store.tables import ItemState, Phase
+from settings.environment import Settings
+from tasks import finalizing, regrading
+from tasks.process import Process
 
-HELD = {"gates": {"min_confidence": 1}}
-"""A config under which every answer is held back, and so flagged."""
-QUIET = "background-networking", "component-update", "sync", "quic"
-
-
-class Desk(httpx.Client):
-    """A browser without scripts. A response has its page as `.tree`, and its words as `.words`."""
-
-    def __init__(self, url):
-        super().__init__(base_url=url, follow_redirects=True, timeout=60, trust_env=False)
-
-    def send(self, request, **options):
-        response = super().send(request, **options)
-        if response.headers.get("content-type", "").startswith("text/html"):
-            response.tree = html.fromstring(response.text)
-            response.words = " ".join(response.tree.body.text_content().split())
-        return response
-
-    def submit(self, page, within="main", headers=None, **fields):
-        """Send the first form in the element with this id or tag, with its hidden fields and these."""
-        form = page.tree.xpath("//*[@id=$name or name()=$name]//form", name=within)[0]
-        hidden = {each.name: each.value for each in form.xpath(".//input[@type='hidden']")}
-        return self.post(form.action, data=hidden | fields, headers=headers)
-
-    def sign_in(self, db, role="reviewer", entity_id="acme", name="Nurse Ada", at="/review"):
-        return self.submit(self.get(at), key=keys.create(db, entity_id, name, role))
+ACME = {"entity_id": "acme"}
+WEIGHS, WALKS = "Weight today 177 lb", "Ambulates with a cane at all times"
+NOTE = f"{WEIGHS}, up 5 lb since admission.\n{WALKS}."
+STRICT = {"gates": {"min_confidence": 0.8}}
+FORM = {
+    "id": "intake",
+    "fields": [
+        {"id": "weight", "type": "number", "question": "Most recent weight in pounds?"},
+        {"id": "aid", "type": "choice", "question": "Walking aid?", "options": ["cane", "walker"]},
+        {"id": "flu", "type": "date", "question": "Date of the flu vaccine?"},
+    ],
+}
+ERROR = Flag(reason=Reason.PROVIDER_ERROR)
 
 
-def texts(page, path):
-    return [" ".join(each.text_content().split()) for each in page.tree.xpath(path)]
+def said(value, quote, confidence=0.9):
+    """A model that reads the document with this quote, and no other."""
+
+    def draft(documents):
+        document = next(each for each in documents if quote in each.text)
+        quotes = (Quote(document_id=document.id, quote=quote),)
+        answer = Submission(value=value, citations=quotes, confidence=confidence)
+        return Drafted(draft=FieldDraft(answer=answer), evidence=read(document))
+
+    return draft
 
 
-def fill(fleet, *fields, **options):
-    """The finished job of a form with these fields, whose answers are all flagged."""
-    asked = [{"id": f"f{n}", "question": f"Question {n}?", **field} for n, field in enumerate(fields)]
-    job = fleet.client.fill_form(**WHO | {"form": {"id": "typed", "fields": asked}, "config": HELD} | options)
-    job.wait(60)
-    return job
+def read(*documents):
+    return tuple(Span(document_id=each.id, start=0, end=len(each.text)) for each in documents)
 
 
-@contextlib.contextmanager
-def chromium():
-    need(program := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    with sync_playwright() as playwright:
-        arguments = [*(f"--disable-{each}" for each in QUIET), "--no-first-run"]
-        with contextlib.closing(playwright.chromium.launch(executable_path=program, args=arguments)) as browser:
-            yield browser
+def finds_nothing(documents):
+    return Drafted(draft=FieldDraft(answer=Submission()), evidence=read(*documents[:1]))
+
+
+USUAL = {"weight": said("177", WEIGHS, 0.6), "aid": said("cane", WALKS)}
+
+
+class Desk(contextlib.AbstractContextManager):
+    def __init__(self, database_url, broker_url=None):
+        self.client = Client(database_url, broker_url)
+        self.here = Process(Settings(database_url=database_url, broker_url=broker_url, provider="mock"))
+        self.db = self.here.db
+        self.price = None
+
+    def __exit__(self, *_):
+        self.client.close()
+        self.db.close()
+
+    def add(self, text, name="visit", patient_id="42", entity_id="acme", read=True):
+        who = {"entity_id": entity_id, "patient_id": patient_id}
+        self.client.add_documents(**who, documents=[Document(text=text, external_id=name, title=name)])
+        return read and self.client.chart(**who)
+
+    def submit(self, form=FORM, **options):
+        return self.client.fill_form(**ACME | {"patient_id": "42", "bulk": True} | options, form=form)
+
+    def fill(self, says=USUAL, **options):
+        job = self.submit(**options)
+        self.finish(self.draft(job.id, says, job.entity_id))
+        return job
+
+    def draft(self, job_id, says, entity_id="acme"):
+        """Do what the dispatcher and the item tasks would."""
+        self.execute(sa.update(tables.jobs).filter_by(id=job_id).values(phase=Phase.ADMITTED))
+        job = waves.begin(self.db, entity_id, job_id)
+        if job.run_pins is None:
+            uploads.read_new(self.db, job)
+            config = RunConfig().override(job.config)
+            model = config.model.name or "first"
+            versions = Versions(provider="mock", model=model, prompts={"field": f"v-{model}"})
+            pins = RunPins(config=config, versions=versions, salt="salt")
+            job = waves.pin(self.db, job, job.chart_pins or charts.pins(self.db, job), pins)
+        documents = list(charts.load(self.db, job, job.chart_pins.document_ids).values())
+        pending = sa.select(tables.items).filter_by(job_id=job_id, state=ItemState.PENDING)
+        for item in self.execute(pending):
+            says_this = says.get(item.item_id, finds_nothing)
+            outcome = (
+                {"state": ItemState.ERROR, "error": ERROR}
+                if says_this is ERROR
+                else {"state": ItemState.DRAFTED, "drafted": says_this(documents)}
+            )
+            self.execute(
+                sa.update(tables.items).filter_by(job_id=job_id, position=item.position).values(outcome)
+            )
+            usage = Usage(calls=1, input_tokens=100, output_tokens=10)
+            spending.record(
+                self.db, entity_id, job_id, item.position, job.run_pins.versions.model, usage, self.price
+            )
+        return job
+
+    def finish(self, job):
+        job = jobs.get(self.db, job.entity_id, job.id)
+        graded = finalizing.gate(self.here, job, waves.drafts(self.db, job), job.run_pins.config)
+        assert answers.finish(self.db, job, graded)
+
+    def regrade(self, mode, says=USUAL, **options):
+        regrade = self.client.regrade(**ACME, mode=mode, **options)
+        self.run(regrade, says)
+        return regrade
+
+    def run(self, regrade, says=USUAL):
+        for shadow in self.shadows(regrade, phase=Phase.WAITING):
+            self.finish(self.draft(shadow.id, says))
+        while waiting := self.shadows(regrade, phase=Phase.BATCHED):
+            regrading.regate(self.here, "acme", waiting[0].id)
+
+    def shadows(self, regrade, **which):
+        return self.execute(sa.select(tables.jobs).filter_by(regrade_id=regrade.id, **which))
+
+    def override(self, job, item_id, **decision):
+        signed = {"reviewer": "R. Okafor", "reason": "checked the chart"}
+        return self.client.override(**ACME, job_id=job.id, item_id=item_id, **signed | decision)
+
+    def execute(self, statement):
+        with self.db.connect() as connection:
+            result = connection.execute(statement)
+            return result.all() if result.returns_rows else None
+
+
+def values(job):
+    return {item.id: item.value for item in job.result().items}
+
+
+def flagged(job, reason):
+    return [item.id for item in job.result().items if any(flag.reason == reason for flag in item.flags)]

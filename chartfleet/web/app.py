@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import FastAPI
 
 from chartfleet.client import Client
-from chartfleet.web import health, problems
-from chartfleet.web.api import accounts, definitions, documents, events, jobs
+from chartfleet.web import health, problems, review
+from chartfleet.web.api import accounts, answers, definitions, documents, events, jobs, regrades
 from chartfleet.web.guard import Guard
 
 
@@ -28,7 +28,7 @@ def create_app(client: Client) -> FastAPI:
     app.state.client = client
     app.state.streams = events.Streams()
     problems.install(app)
-    for module in (documents, definitions, jobs, events, accounts, health):
+    for module in (documents, definitions, jobs, events, answers, regrades, accounts, health, review):
         app.include_router(module.router)
     # Added last, so that it runs first.
     app.add_middleware(Guard)

@@ -58,9 +58,10 @@ def answer(error: Exception) -> Response | None:
                 for fault in error.errors()[:10]
             ]
             detail = "; ".join(f"{fault.field}: {fault.detail}" for fault in faults)
-            return problem(422, detail.replace("Value error, ", ""), field=faults[0].field, errors=faults)
+            return problem(422, detail, field=faults[0].field, errors=faults)
         case BadInput():
-            return problem(409 if isinstance(error, Conflict) else 422, str(error), field=error.field)
+            field = "Idempotency-Key" if error.field == "idempotency_key" else error.field
+            return problem(409 if isinstance(error, Conflict) else 422, str(error), field=field)
         case NotFound():
             return problem(404, str(error))
         case MissingExtra():

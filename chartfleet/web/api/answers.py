@@ -39,12 +39,11 @@ class History(Shape):
     history: list[HistoryEntry]
 
 
-def recorded(caller: Caller, action: str, found: Sequence[P], limit: int) -> dict[str, object]:
-    """A page of answers, each entered in the access log."""
-    access.record_many(
-        caller.db, caller.key, action, ((each.patient_id, each.job_id) for each in found[:limit])
-    )
-    return dict(Page.of(found, limit, lambda each: each.cursor))
+def recorded(caller: Caller, action: str, kind: type[Page[P]], found: Sequence[P], limit: int) -> Page[P]:
+    """A page of answers, entered in the access log."""
+    page = kind.of(found, limit, lambda each: each.cursor)
+    access.record_many(caller.db, caller.key, action, ((each.patient_id, each.job_id) for each in page.items))
+    return page
 
 
 @router.get("/worklist")
@@ -69,14 +68,14 @@ def get_worklist(
         after=after,
         limit=limit + 1,
     )
-    return Page[WorkItem](**recorded(caller, "read_worklist", found, limit))
+    return recorded(caller, "read_worklist", Page[WorkItem], found, limit)
 
 
 @router.get("/missing-documents")
 def get_missing_documents(caller: Reader, after: Cursor = None, limit: Limit = 50) -> Page[WorkItem]:
     """Audit questions that wait for a document, which `result.findings.missing` names."""
     found = caller.client.missing_documents(entity_id=caller.entity_id, after=after, limit=limit + 1)
-    return Page[WorkItem](**recorded(caller, "read_missing_documents", found, limit))
+    return recorded(caller, "read_missing_documents", Page[WorkItem], found, limit)
 
 
 @router.post("/jobs/{job_id}/overrides", status_code=201)
@@ -100,7 +99,7 @@ def get_history(
     item_id: Annotated[str, Query(min_length=1, max_length=255, pattern=r"^[^\x00]+$")],
     on: dt.date | None = None,
 ) -> History:
-    """What one answer has been, or with `on` what it was at the end of that day."""
+    """What one answer has been, oldest first. With `on`, the last entry is what it was as that day ended."""
     job = caller.job(job_id, "read_history")
     return History(
         history=caller.client.history(entity_id=caller.entity_id, job_id=job.id, item_id=item_id, on=on)
@@ -115,7 +114,8 @@ def list_overrides(
     after: Cursor = None,
     limit: Limit = 50,
 ) -> Page[Override]:
+    """Every override, oldest first."""
     found = caller.client.overrides(
         entity_id=caller.entity_id, patient_id=patient_id, set_id=set_id, after=after, limit=limit + 1
     )
-    return Page[Override](**recorded(caller, "read_overrides", found, limit))
+    return recorded(caller, "read_overrides", Page[Override], found, limit)

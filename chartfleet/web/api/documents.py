@@ -4,10 +4,10 @@ import datetime as dt
 from typing import Annotated, Literal
 
 from fastapi import Body
-from pydantic import Field
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 
-from chartfleet.contracts.base import parse
 from chartfleet.contracts.documents import ChartFile, Document, ReadOptions, Signature, Skipped
 from chartfleet.contracts.errors import BadInput, NotFound
 from chartfleet.contracts.jobs import Id, Owner
@@ -142,7 +142,10 @@ def _texts(body: TextDocuments | None) -> list[Document | ChartFile]:
 def _files(upload: Parts) -> tuple[list[Document | ChartFile], ReadOptions]:
     if not upload.files:
         raise BadInput("files: the body holds no part with a file name", field="files")
-    fields = parse(FileFields, upload.fields, "body")
+    try:
+        fields = FileFields.model_validate(upload.fields)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
     if fields.external_id and len(upload.files) > 1:
         raise BadInput("external_id: it names one document, so send one file with it", field="external_id")
     labels = fields.model_dump(include=set(Labels.model_fields))

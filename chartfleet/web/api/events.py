@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from chartfleet.contracts.errors import NotFound
 from chartfleet.contracts.questions import MAX_QUESTION_CHARS, Turn
+from chartfleet.contracts.results import JobKind
 from chartfleet.job import Job
 from chartfleet.store import jobs, keys, results
 from chartfleet.web import limits
@@ -21,7 +22,9 @@ from chartfleet.web.caller import Caller, Reader, Reviewer
 from chartfleet.web.problems import OUTAGES
 from chartfleet.web.routing import PathId, api_router
 
-POLL_S = (0.05, 1.0)
+POLL_S = (0.25, 1.0)
+CHAT_POLL_S = (0.05, 1.0)
+"""Right after news, and at the slowest."""
 
 router = api_router("events")
 
@@ -38,6 +41,40 @@ class Streams:
 class ChatTurn(Case):
     question: str = Field(pattern=r"\S", max_length=MAX_QUESTION_CHARS)
     history: list[Turn] = Field([], max_length=200)
+
+
+@dataclass
+class _Cursor:
+    caller: Caller
+    job: Job
+    is_chat: bool
+    sent: int = 0
+    """How many of a chat turn's chunks the client has."""
+    read: int = 0
+    row: int = 0
+    progress: tuple[int, int] | None = None
+
+    def poll(self) -> list[ServerSentEvent]:
+        db, entity_id, job_id = self.caller.db, self.job.entity_id, self.job.id
+        if keys.get(db, self.caller.key.id) is None:
+            return [ServerSentEvent(event="error", data={"status": 401, "detail": "the key was revoked"})]
+        # Asked first: once the job is at rest, all that it wrote is there to be read.
+        resting = jobs.at_rest(db, entity_id, job_id)
+        progress = results.progress(db, entity_id, job_id)
+        chunks, row = results.chunks_after(db, entity_id, job_id, self.row) if self.is_chat else ([], 0)
+        try:
+            last = [ServerSentEvent(event="result", data=self.job.result())] if resting else []
+        except NotFound:
+            return [ServerSentEvent(event="error", data={"status": 404, "detail": "the job was purged"})]
+        counts = {"job_id": job_id, "done": progress[0], "total": progress[1]}
+        events = [] if progress == self.progress else [ServerSentEvent(event="progress", data=counts)]
+        events += [
+            ServerSentEvent(event=chunk.type, id=str(n), data=chunk.model_dump(include={"text", "tool"}))
+            for n, chunk in enumerate(chunks, self.read + 1)
+            if n > self.sent
+        ]
+        self.progress, self.row, self.read = progress, row, self.read + len(chunks)
+        return events + last
 
 
 async def _slot(request: Request) -> AsyncIterator[Streams]:
@@ -58,8 +95,15 @@ Slot = Annotated[Streams, Depends(_slot)]
 
 
 # These two run before the stream opens, so that a refusal is still an HTTP status.
-def _watched(caller: Reader, job_id: PathId) -> Job:
-    return caller.job(job_id, "follow_job")
+def _watched(
+    caller: Reader,
+    job_id: PathId,
+    last_event_id: Annotated[int, Header(alias="Last-Event-ID", ge=0, lt=2**53)] = 0,
+) -> _Cursor:
+    job = caller.job(job_id, "follow_job")
+    return _Cursor(
+        caller, job, jobs.get(caller.db, job.entity_id, job.id).kind is JobKind.CHAT, last_event_id
+    )
 
 
 def _asked(
@@ -68,7 +112,7 @@ def _asked(
     request: Request,
     response: Response,
     idempotency_key: IdempotencyKey = None,
-) -> Job:
+) -> _Cursor:
     job = caller.client.ask(
         entity_id=caller.entity_id,
         patient_id=body.patient_id,
@@ -78,65 +122,29 @@ def _asked(
     )
     caller.record("chat", body.patient_id, job.id)
     response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
-    return job
+    return _Cursor(caller, job, is_chat=True)
 
 
 @router.get("/jobs/{job_id}/events", response_class=EventSourceResponse)
 async def follow_job(
-    caller: Reader,
-    streams: Slot,
-    job: Annotated[Job, Depends(_watched)],
-    last_event_id: Annotated[int, Header(alias="Last-Event-ID", ge=0, lt=2**62)] = 0,
+    _: Reader, streams: Slot, cursor: Annotated[_Cursor, Depends(_watched)]
 ) -> AsyncIterator[ServerSentEvent]:
     """`progress` events, a chat turn's text, and at last the `result`, once the job has ended or paused."""
-    async for event in _follow(_Cursor(caller, job, last_event_id), streams):
+    async for event in _follow(cursor, streams):
         yield event
 
 
 @router.post("/chat", response_class=EventSourceResponse)
 async def chat(
-    caller: Reviewer, streams: Slot, job: Annotated[Job, Depends(_asked)]
+    _: Reviewer, streams: Slot, cursor: Annotated[_Cursor, Depends(_asked)]
 ) -> AsyncIterator[ServerSentEvent]:
     """Ask about a chart. Text is provisional: the `result` event holds the gated reply, which replaces it."""
-    async for event in _follow(_Cursor(caller, job), streams):
+    async for event in _follow(cursor, streams):
         yield event
 
 
-@dataclass
-class _Cursor:
-    caller: Caller
-    job: Job
-    sent: int = 0
-    """How many of a chat turn's chunks the client has."""
-    read: int = 0
-    row: int = 0
-    progress: tuple[int, int] | None = None
-
-    def poll(self) -> list[ServerSentEvent]:
-        db, entity_id, job_id = self.caller.db, self.job.entity_id, self.job.id
-        if keys.get(db, self.caller.key.id) is None:
-            return [ServerSentEvent(event="error", data={"status": 401, "detail": "the key was revoked"})]
-        # Asked first: once the job is at rest, all that it wrote is there to be read.
-        resting = jobs.at_rest(db, entity_id, job_id)
-        progress = results.progress(db, entity_id, job_id)
-        chunks, row = results.chunks_after(db, entity_id, job_id, self.row)
-        try:
-            last = [ServerSentEvent(event="result", data=self.job.result())] if resting else []
-        except NotFound:
-            return [ServerSentEvent(event="error", data={"status": 404, "detail": "the job was purged"})]
-        counts = {"job_id": job_id, "done": progress[0], "total": progress[1]}
-        events = [] if progress == self.progress else [ServerSentEvent(event="progress", data=counts)]
-        events += [
-            ServerSentEvent(event=chunk.type, id=str(n), data=chunk.model_dump(include={"text", "tool"}))
-            for n, chunk in enumerate(chunks, self.read + 1)
-            if n > self.sent
-        ]
-        self.progress, self.row, self.read = progress, row, self.read + len(chunks)
-        return events + last
-
-
 async def _follow(cursor: _Cursor, streams: Streams) -> AsyncIterator[ServerSentEvent]:
-    news_at = time.monotonic()
+    news_at, (fastest_s, slowest_s) = time.monotonic(), CHAT_POLL_S if cursor.is_chat else POLL_S
     while True:
         try:
             events = await anyio.to_thread.run_sync(cursor.poll, limiter=streams.threads)
@@ -148,4 +156,4 @@ async def _follow(cursor: _Cursor, streams: Streams) -> AsyncIterator[ServerSent
             yield event
             if event.event in ("result", "error"):
                 return
-        await anyio.sleep(min(POLL_S[1], max(POLL_S[0], (time.monotonic() - news_at) / 10)))
+        await anyio.sleep(min(slowest_s, max(fastest_s, (time.monotonic() - news_at) / 10)))

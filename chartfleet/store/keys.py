@@ -56,7 +56,8 @@ def listing(db: Database, entity_id: str) -> list[Key]:
         return [Key(**row) for row in connection.execute(query).mappings()]
 
 
-def revoke(db: Database, id_or_secret: str, entity_id: str | None = None) -> Key:
+def revoke(db: Database, entity_id: str | None, id_or_secret: str) -> Key:
+    """With no entity, whichever has the key: an operator who finds one may not know whose it is."""
     which = sa.or_(api_keys.c.id == id_or_secret, api_keys.c.digest == _digest(id_or_secret))
     if entity_id is not None:
         which &= api_keys.c.entity_id == entity_id

@@ -54,7 +54,7 @@ def revoke(
     from chartfleet.store import keys
 
     with opened() as db:
-        revoked = keys.revoke(db, key, entity)
+        revoked = keys.revoke(db, entity, key)
     say(f"Revoked {revoked.id} ({revoked.name}) of entity {revoked.entity_id}.")
 
 

@@ -1,6 +1,6 @@
 """Small look-ups that let a reviewer find their way, none of which loads a document's text or an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
@@ -11,7 +11,7 @@ from chartfleet.store.charts import owned
 from chartfleet.store.database import Database
 from chartfleet.store.jobs import JobRow
 from chartfleet.store.review_tables import KEY, heads
-from chartfleet.store.tables import definitions, documents
+from chartfleet.store.tables import definitions, documents, patients
 
 
 def sources(db: Database, owner: Owner, ids: Iterable[str]) -> dict[str, Source]:
@@ -25,6 +25,17 @@ def sources(db: Database, owner: Owner, ids: Iterable[str]) -> dict[str, Source]
             key: Source(document_id=key, title=details.get("title", "Untitled"), date=details.get("date"))
             for key, details in rows
             if key in wanted
+        }
+
+
+def names(db: Database, entity_id: str, patient_ids: Collection[str]) -> dict[str, str]:
+    """The name of each of these patients whose chart gives one."""
+    query = sa.select(patients.c.patient_id, patients.c.demographics).where(
+        patients.c.entity_id == entity_id, patients.c.patient_id.in_(patient_ids)
+    )
+    with db.connect() as connection:
+        return {
+            key: known["names"][0] for key, known in connection.execute(query) if known and known["names"]
         }
 
 

@@ -62,6 +62,7 @@ def page_of(
     last = rows[-1] if found[ROWS:] else None
     return {
         "rows": rows,
+        "names": catalog.names(visitor.db, visitor.entity_id, {row.patient_id for row in rows}),
         "after": after,
         "more": last and (last.cursor if isinstance(last, Placed) else last.job_id),
     }

@@ -14,6 +14,7 @@ _LABELS = {
     "ocr_source": "Scanned page",
     "criterion_unbacked": "Criterion not backed",
     "override_outdated": "Decision out of date",
+    "missing_anchor": "Date not supplied",
     "run": "Answered by a run",
     "override": "Decided by a reviewer",
     "promotion": "Re-grade promoted",

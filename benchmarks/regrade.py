@@ -8,6 +8,7 @@ quote in ten has a slip, so that it takes the fuzzy path. The drafts are written
 
 import argparse
 import contextlib
+import os
 import random
 import statistics
 import tempfile
@@ -22,14 +23,14 @@ import sqlalchemy as sa
 from chartfleet import Document
 from chartfleet.contracts.drafts import Drafted, FieldDraft, Submission
 from chartfleet.contracts.evidence import Quote
-from chartfleet.store import tables
+from chartfleet.store import answers, tables
 from chartfleet.store.jobs import JobRow
 from chartfleet.store.tables import ItemState
 from tests.support.fleet import Fleet
 from tests.support.review import ACME, STRICT, Desk, read
 from tests.support.servers import Postgres
 
-REGATE_S, PAGE_MS, NOTES = 30, 200, 8
+REGATE_S, PAGE_MS, NOTES, FILLER_FIELDS = 30, 200, 8, 200
 FILLER = "The nurse reviewed the plan of care with the patient and her daughter, who repeated it back. "
 
 
@@ -61,10 +62,24 @@ def seed(desk: Desk, patient: int, fields: int) -> JobRow:
     return job
 
 
-def busy_s() -> float:
-    """CPU seconds that the whole machine has used, PostgreSQL and Redis included."""
-    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
-    return (user + nice + system) / 100
+def fill(desk: Desk, like: JobRow, count: int) -> None:
+    """More finished jobs, with copies of one job's answers."""
+    results = desk.client.job(**ACME, job_id=like.id).result().items
+    graded = {n: results[n % len(results)].model_copy(update={"id": f"f{n}"}) for n in range(FILLER_FIELDS)}
+    form = {"id": "long", "fields": [{"id": each.id, "question": each.question} for each in graded.values()]}
+    for patient in range(count // FILLER_FIELDS):
+        answers.finish(desk.db, desk.pin(desk.submit(form, patient_id=f"q{patient}").id), graded)
+
+
+def cpu_s(parents: set[int]) -> float:
+    """The CPU time of this process, and of those processes and their children."""
+    ticks = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            stat = path.read_text().rpartition(")")[2].split()
+            if parents & {int(path.parent.name), int(stat[1]), int(stat[2])}:
+                ticks += sum(map(int, stat[11:15]))
+    return time.process_time() + ticks / os.sysconf("SC_CLK_TCK")
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -73,8 +88,8 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def regate(desk: Desk, count: int) -> bool:
-    started, busy = time.perf_counter(), busy_s()
+def regate(desk: Desk, count: int, pids: set[int]) -> bool:
+    started, busy = time.perf_counter(), cpu_s(pids)
     regrade = desk.client.regrade(**ACME, mode="gates", config=STRICT)
     selecting = time.perf_counter() - started
     summary = regrade.wait(1800)
@@ -85,7 +100,7 @@ def regate(desk: Desk, count: int) -> bool:
         f"{count:,} answers re-gated, {summary.changed:,} changed: {took:.1f} s (target: {REGATE_S} s for 20,000)"
     )
     print(
-        f"  of which selecting {selecting:.1f} s; CPU used on the machine meanwhile {busy_s() - busy:.1f} s"
+        f"  of which selecting {selecting:.1f} s; CPU of client, workers and PostgreSQL {cpu_s(pids) - busy:.1f} s"
     )
     print(f"  diff {timed(regrade.diff):.2f} s, promote {timed(regrade.promote):.1f} s", end=", ")
     print(f"rollback {timed(regrade.rollback):.1f} s")
@@ -135,15 +150,13 @@ def main() -> None:
         for patient in range(patients):
             job = seed(desk, patient, given.fields)
         with contextlib.ExitStack() as workers:
-            Fleet(workers, workers.enter_context(tempfile.TemporaryDirectory()), url).start()
-            met = regate(desk, count)
+            fleet = Fleet(workers, workers.enter_context(tempfile.TemporaryDirectory()), url).start()
+            postmaster = int((postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
+            met = regate(desk, count, {postmaster, fleet.items.process.pid, fleet.control.process.pid})
         memory(desk, count)
-        # Longer forms, only to fill the tables sooner.
-        for patient in range(patients, patients + (given.stored - count) // 200):
-            seed(desk, patient, 200)
-            count += 200
-        met &= lists(desk, job, count)
-        memory(desk, count)
+        fill(desk, job, given.stored - count)
+        met &= lists(desk, job, max(count, given.stored))
+        memory(desk, max(count, given.stored))
     raise SystemExit(0 if met else 1)
 
 

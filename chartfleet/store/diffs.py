@@ -164,9 +164,11 @@ def _tally(connection: sa.Connection, regrade: Row) -> tuple[dict[str, Any], lis
 
 
 def _spent(connection: sa.Connection, regrade: Row) -> tuple[Usage, float | None]:
-    tokens = [name for name in Usage.model_fields if name != "calls"]
-    query = sa.select(sa.func.count(), sa.func.count(calls.c.cost), sa.func.sum(calls.c.cost))
-    query = query.add_columns(*(sa.func.coalesce(sa.func.sum(calls.c[name]), 0) for name in tokens))
+    sums = (
+        sa.func.sum(calls.c[name]).label(name) for name in [*Usage.model_fields, "cost"] if name != "calls"
+    )
+    query = sa.select(sa.func.count().label("calls"), sa.func.count(calls.c.cost).label("priced"), *sums)
     theirs = calls.c.job_id.in_(sa.select(jobs.c.id).where(regrades.shadows_of(regrade)))
-    made, priced, cost, *sums = connection.execute(query.where(theirs)).one()
-    return Usage(calls=made, **dict(zip(tokens, sums, strict=True))), cost if made == priced else None
+    row = connection.execute(query.where(theirs)).one()
+    usage = Usage(**{name: getattr(row, name) or 0 for name in Usage.model_fields})
+    return usage, row.cost if row.priced == usage.calls else None

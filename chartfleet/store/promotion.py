@@ -23,9 +23,7 @@ def promote(db: Database, entity_id: str, regrade_id: str) -> None:
         if (regrade := _lock(connection, entity_id, regrade_id, RegradeStatus.PROMOTED, *ended)) is None:
             return
         if regrades.at_work(connection, regrade):
-            raise Conflict(
-                f"re-grade {regrade_id} is cancelled, but a worker has yet to gate its last drafts"
-            )
+            raise Conflict(f"re-grade {regrade_id} has drafts yet to be gated: run `regrade cancel --wait`")
         mine = picks.c.regrade_id == regrade_id
         still_current = (
             sa.exists().where(_PICKED, items.c.answer_id == picks.c.before_id).correlate(picks),

@@ -51,8 +51,8 @@ def status_of(connection: sa.Connection, regrade: Row) -> RegradeStatus:
     if regrade.status != RegradeStatus.RUNNING:
         return RegradeStatus(regrade.status)
     # One statement, so that a job that moves between the two is not missed by both.
-    some = (sa.exists().where(shadows_of(regrade), which) for which in (_AT_WORK, _UNENDED))
-    working, unended = connection.execute(sa.select(*some)).one()
+    some = sa.exists().where(shadows_of(regrade))
+    working, unended = connection.execute(sa.select(some.where(_AT_WORK), some.where(_UNENDED))).one()
     return RegradeStatus.RUNNING if working else RegradeStatus.PAUSED if unended else RegradeStatus.DONE
 
 
@@ -117,6 +117,15 @@ def cancel(db: Database, entity_id: str, regrade_id: str, fleet: str) -> None:
     with db.transaction() as connection:
         regrade = read(connection, entity_id, regrade_id, for_update=True)
         status = status_of(connection, regrade)
+        if status is RegradeStatus.CANCELLED:
+            # The fleet that was to gate them may be gone.
+            _turn(
+                connection,
+                regrade,
+                sa.and_(_AT_WORK, jobs.c.fleet != fleet),
+                phase=Phase.WAITING,
+                fleet=fleet,
+            )
         if status not in (RegradeStatus.PREPARING, RegradeStatus.RUNNING, RegradeStatus.PAUSED):
             return
         if regrade.mode != Mode.GATES:

@@ -19,6 +19,7 @@ from chartfleet.store import uploads
 from chartfleet.store.database import Database
 from chartfleet.store.heads import Asked, Condition
 from chartfleet.store.review_tables import heads
+from chartfleet.store.staleness import MARKED
 from chartfleet.store.tables import ItemState, Row, answers, items, jobs
 from chartfleet.store.tables import uploads as upload_rows
 from chartfleet.store.worklist import carries
@@ -29,9 +30,14 @@ PAGE = 2_000
 drafts = items.alias("drafts")
 BEHIND_THE_ANSWER = sa.and_(drafts.c.job_id == answers.c.job_id, drafts.c.position == answers.c.position)
 """After a promotion, the draft behind an item's answer is a shadow's and no longer its own."""
-HAS_DRAFT = sa.and_(drafts.c.state == ItemState.DRAFTED, drafts.c.drafted.is_not(None))
 
 Place = tuple[str, int]
+
+
+def usable_draft(request: RegradeRequest) -> Condition:
+    """Gating a stale draft beside the latest chart would clear its mark with nothing read."""
+    stored = sa.and_(drafts.c.state == ItemState.DRAFTED, drafts.c.drafted.is_not(None))
+    return sa.and_(stored, ~MARKED) if request.on_latest_chart else stored
 
 
 class Pick(NamedTuple):
@@ -81,7 +87,7 @@ class Selector:
         entity_id, job_ids = self.request.entity_id, {job_id for job_id, _ in chosen}
         query = (
             sa.select(items.c.job_id, items.c.position, items.c.answer_id)
-            .add_columns(answers.c.job_id.label("basis"), HAS_DRAFT.label("has_draft"))
+            .add_columns(answers.c.job_id.label("basis"), usable_draft(self.request).label("has_draft"))
             .outerjoin_from(items, answers, answers.c.id == items.c.answer_id)
             .outerjoin(drafts, BEHIND_THE_ANSWER)
             .where(items.c.entity_id == entity_id, items.c.job_id.in_(job_ids))

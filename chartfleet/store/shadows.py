@@ -17,7 +17,7 @@ from chartfleet.store import regrades, spending
 from chartfleet.store import review_tables as tables
 from chartfleet.store.database import Database
 from chartfleet.store.review_tables import picks
-from chartfleet.store.selecting import BEHIND_THE_ANSWER, HAS_DRAFT, Pick, Selector, drafts
+from chartfleet.store.selecting import BEHIND_THE_ANSWER, Pick, Selector, drafts, usable_draft
 from chartfleet.store.tables import ItemState, Phase, Row, answers, calls, items, jobs, patients
 
 _COPIED = ("entity_id", "patient_id", "episode_id", "kind", "set_id", "definition_id")
@@ -128,7 +128,7 @@ def _write(
         {**_shadow(job, request), **of_regrade, "id": shadow_ids[job.id], "fleet": fleet} for job in bases
     ]
     connection.execute(sa.insert(jobs), shadows)
-    asks = sa.false() if request.mode is Mode.GATES else sa.or_(picks.c.selected, ~HAS_DRAFT)
+    asks = sa.false() if request.mode is Mode.GATES else sa.or_(picks.c.selected, ~usable_draft(request))
     copied = {
         "entity_id": picks.c.entity_id,
         "job_id": picks.c.shadow_id,

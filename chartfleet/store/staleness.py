@@ -12,7 +12,7 @@ from chartfleet.store.heads import Asked, Condition, hold
 from chartfleet.store.review_tables import heads, overrides, stale_marks
 from chartfleet.store.tables import answers, documents, jobs, owned
 
-_MARKED = sa.exists().where(stale_marks.c.answer_id == answers.c.id)
+MARKED = sa.exists().where(stale_marks.c.answer_id == answers.c.id)
 
 
 def chart_changed(connection: sa.Connection, owner: Owner, before: Set[str], after: Set[str]) -> None:
@@ -67,7 +67,7 @@ def _mark(connection: sa.Connection, owner: Owner, change: ChartChange, which: C
     query = (
         sa.select(answers.c.id, answers.c.position, answers.c.result, answers.c.shown, jobs.c.definition_id)
         .join_from(jobs, answers, answers.c.job_id == jobs.c.id)
-        .where(owned(jobs, owner), jobs.c.kind != JobKind.CHAT, which, ~_MARKED)
+        .where(owned(jobs, owner), jobs.c.kind != JobKind.CHAT, which, ~MARKED)
     )
     asked, marks = Asked(connection, owner.entity_id), []
     for row in connection.execute(query).all():

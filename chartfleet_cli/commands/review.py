@@ -64,14 +64,19 @@ def history(
     if not entries:
         return say(f"There was no answer {f'on {day}' if day else 'yet'}.")
     made = display.table("From (UTC)", "Event", "Answer", "Made with", "Documents", lines=True)
+    previous = None
     for entry in entries:
         pinned = entry.versions
         made_with = [pinned.model, *map(" ".join, pinned.prompts.items())] if pinned else []
+        sources = (
+            "\n".join(made_with),
+            "\n".join(f"{each.title} ({each.document_id})" for each in entry.documents),
+        )
         made.add_row(
             plain(f"{entry.at:%Y-%m-%d %H:%M}"),
             plain(entry.event),
             answer(entry.result),
-            plain("\n".join(made_with)),
-            plain("\n".join(f"{each.title} ({each.document_id})" for each in entry.documents)),
+            *(plain("as above", "dim") if sources == previous else plain(each) for each in sources),
         )
+        previous = sources
     return console().print(made)

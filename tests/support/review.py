@@ -1,7 +1,7 @@
 """Stored answers without a fleet: the real store and gates, with drafts that the test writes itself.
 
 desk.add(NOTE)
-job = desk.fill(weight=said("177", WEIGHS), aid=ERROR)      # a field that is left out finds nothing
+job = desk.fill({"weight": said("177", WEIGHS), "aid": ERROR})  # a field that is left out finds nothing
 regrade = desk.regrade("gates", config=STRICT)
 regrade = desk.regrade("full", says={"weight": said("5", "up 5 lb")})
 """
@@ -86,8 +86,8 @@ class Desk(contextlib.AbstractContextManager):
         self.finish(self.draft(job.id, says, job.entity_id))
         return job
 
-    def draft(self, job_id, says, entity_id="acme"):
-        """Do what the dispatcher and the item tasks would."""
+    def pin(self, job_id, entity_id="acme"):
+        """Do what the dispatcher would."""
         self.execute(sa.update(tables.jobs).filter_by(id=job_id).values(phase=Phase.ADMITTED))
         job = waves.begin(self.db, entity_id, job_id)
         if job.run_pins is None:
@@ -97,6 +97,11 @@ class Desk(contextlib.AbstractContextManager):
             versions = Versions(provider="mock", model=model, prompts={"field": f"v-{model}"})
             pins = RunPins(config=config, versions=versions, salt="salt")
             job = waves.pin(self.db, job, job.chart_pins or charts.pins(self.db, job), pins)
+        return job
+
+    def draft(self, job_id, says, entity_id="acme"):
+        """Do what the item tasks would."""
+        job = self.pin(job_id, entity_id)
         documents = list(charts.load(self.db, job, job.chart_pins.document_ids).values())
         pending = sa.select(tables.items).filter_by(job_id=job_id, state=ItemState.PENDING)
         for item in self.execute(pending):

@@ -100,6 +100,18 @@ def test_a_changed_question_flags_it_even_before_the_run_ends(desk):
     assert listed(desk) == ["weight"]
 
 
+@pytest.mark.parametrize(
+    "kind", [{"type": "date"}, {"type": "boolean"}, {"type": "choice", "options": ["x"]}]
+)
+def test_one_that_no_longer_fits_its_field_still_exports(desk, kind):
+    desk.override(desk.fill(episode_id="march"), "weight", value=170)
+    form = FORM | {"fields": [FORM["fields"][0] | kind]}
+    job = desk.fill({}, form=form, episode_id="march")
+    assert all(b"170" in job.export(each) for each in ("json", "csv", "fhir", "html"))
+    with pytest.raises(BadInput, match="give a value"):
+        desk.override(job, "weight")
+
+
 def test_a_promoted_quote_from_a_document_the_reviewer_had_not_seen_flags_it(desk):
     desk.add("The clinic scale read 180 lb.", "clinic")
     job = desk.fill()

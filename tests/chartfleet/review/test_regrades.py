@@ -209,6 +209,14 @@ def test_fields_tied_by_a_condition_are_gated_and_promoted_as_one(desk):
     assert [item.status for item in job.result().items] == ["answered", "skipped", "no_answer"]
 
 
+def test_a_stale_field_that_comes_along_to_the_latest_chart_is_asked_again(desk):
+    desk.fill(form=TIED)
+    options = {"select": {"item_id": "weight"}, "latest_chart": True}
+    assert desk.regrade("full", **options).summary().usage.calls == 1
+    desk.add("A walker was delivered.", "fax")
+    assert desk.regrade("full", **options).summary().usage.calls == 2
+
+
 def test_bundles_follow_chains_of_conditions():
     def field(name, *needs):
         return Field(id=name, question="?", when=[{"any": [{"field": each, "value": 1}]} for each in needs])

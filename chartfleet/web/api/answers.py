@@ -25,7 +25,7 @@ router = api_router("review")
 class NewOverride(Shape):
     """With neither `value` nor `status`, it accepts what is shown or proposed."""
 
-    item_id: str = Field(min_length=1, max_length=255)
+    item_id: str = Field(min_length=1, max_length=255, examples=["weight"])
     reason: str = Field(pattern=r"\S", max_length=4_000)
     value: Value = None
     """A field's right value. Null says that the chart has none."""

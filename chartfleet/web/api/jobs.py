@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Annotated, Literal
 
 from fastapi import Header, Request, Response
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from chartfleet.client import JobOptions
 from chartfleet.contracts.config import RunConfig
@@ -51,6 +51,8 @@ class Case(Shape):
 
 class NewJob(Case):
     """Give exactly one of `form`, `questions`, `form_id` and `questions_id`."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"patient_id": "42", "form_id": "intake"}]})
 
     form: FormObject | None = None
     questions: QuestionsObject | None = None

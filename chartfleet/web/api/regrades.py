@@ -23,14 +23,14 @@ class NewRegrade(Shape):
     select: Selection | None = None
     config: RunConfig | None = None
     latest_chart: bool = False
-    sample: int | None = Field(None, ge=1, le=10**9)
+    sample: int | None = Field(None, ge=1, le=1_000_000)
     """Re-grade only this many of the selected answers, drawn by `seed`."""
     seed: int = Field(0, ge=0, le=10**9)
 
     def arguments(self, caller: Caller) -> dict[str, Any]:
         """Raises NotFound for a job or patient that is not the entity's, which would just select nothing."""
         select = self.select or Selection()
-        for job_id in select.job_id:
+        for job_id in select.job_id or ():
             caller.client.job(entity_id=caller.entity_id, job_id=job_id)
         if select.patient_id:
             caller.patient(select.patient_id)

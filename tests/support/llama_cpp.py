@@ -12,21 +12,27 @@ from settings.environment import Settings
 from tests.support.servers import free_port, until
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-# The model's own template drops tools without a word.
+# The model's own template drops tools without a word. It calls one only after a worked example.
 TEMPLATE = """\
-{%- if tools %}<|im_start|>system
+{%- for message in messages %}
+{%- if tools and loop.first %}<|im_start|>system
 You can call these tools:
 {% for tool in tools %}{{ tool | tojson }}
-{% endfor %}Call one as <tool_call>
-{"name": NAME, "arguments": ARGUMENTS}
-</tool_call><|im_end|>
-{% endif %}
-{%- for message in messages %}<|im_start|>{{ 'user' if message.role == 'tool' else message.role }}
+{% endfor %}<|im_end|>
+{% endif %}<|im_start|>{{ 'user' if message.role == 'tool' else message.role }}
 {{ message.content or '' }}
 {%- for call in message.tool_calls or [] %}<tool_call>
 {"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
 </tool_call>{% endfor %}<|im_end|>
-{% endfor %}
+{% if tools and loop.first %}<|im_start|>user
+<document id="d1">Pulse 72 today.</document> <field>Pulse?</field><|im_end|>
+<|im_start|>assistant
+<tool_call>
+{"name": "submit_answer", "arguments": {"citations": [{"document_id": "d1", "quote": "Pulse 72 today."}], \
+"value": "72", "confidence": 0.9}}
+</tool_call><|im_end|>
+{% endif %}
+{%- endfor %}
 {%- if add_generation_prompt %}<|im_start|>assistant
 {% endif %}"""
 

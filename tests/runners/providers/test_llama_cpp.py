@@ -47,7 +47,9 @@ def test_however_badly_it_answers_the_loop_ends_and_no_unverified_quote_ships(mo
     with serving(os.environ["LLAMA_SERVER"]) as url:
         monkeypatch.setenv("OPENAI_BASE_URL", url)
         monkeypatch.setenv("OPENAI_API_KEY", "unused")
-        ctx = RunContext(load_provider(Settings(provider="openai-chat")), IndexedChart([NOTE]), config)
+        ctx = RunContext(
+            load_provider(Settings(provider="openai-chat")), IndexedChart([NOTE]), config, "test"
+        )
         runs = [FormFillRunner().run(Assignment(FORM, n, facts), ctx) for n in range(len(FORM.fields))]
 
     for field, run in zip(FORM.fields, runs, strict=True):
@@ -59,6 +61,7 @@ def test_however_badly_it_answers_the_loop_ends_and_no_unverified_quote_ships(mo
         else:
             assert run.error is None or isinstance(run.error, RunFailed)
     drafted = {n: run.result for n, run in enumerate(runs) if run.result}
+    assert drafted, "no answer reached the gates, so they were not tried"
     for item in grade(Drafts(FORM, drafted, ctx.chart.documents, facts, config)).values():
         print(item.id, item.status, item.value, [flag.reason.value for flag in item.flags])
         assert all(cited.quote == NOTE.text[cited.start : cited.end] for cited in item.citations)

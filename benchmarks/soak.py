@@ -51,7 +51,6 @@ class Faults:
         self.fleet.postgres.stop("immediate")
         self.fleet.postgres.start()
         self.fleet.db.close()
-        self.fleet.client.close()
 
     def deliver_twice(self) -> None:
         """For a second, every message that is published is published again."""

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy.exc import OperationalError
@@ -42,7 +43,8 @@ class Job:
     def progress(self, timeout: float | None = None) -> Iterator[tuple[int, int]]:
         """Yield (items finished, items in all) at each poll, until the job has ended or paused."""
         for _ in self._until_rest(timeout):
-            yield results.progress(self._link.db, self.entity_id, self.id)
+            with suppress(OperationalError):
+                yield results.progress(self._link.db, self.entity_id, self.id)
 
     def stream(self, timeout: float | None = None) -> Iterator[Chunk]:
         """A chat turn's chunks from its start. The last is the gated `answer`, which replaces the text."""

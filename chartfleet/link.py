@@ -16,12 +16,12 @@ class Link:
     def __init__(self, settings: SharedSettings) -> None:
         self.settings = settings
         self.broker = Broker(settings.broker_url)
+        self._database = Database(settings.database_url, pre_ping=True)
 
     @cached_property
     def db(self) -> Database:
-        db = Database(self.settings.database_url)
-        schema.require(db)
-        return db
+        schema.require(self._database)
+        return self._database
 
     def overrides(self, given: Mapping[str, Any] | RunConfig | None) -> dict[str, Any]:
         """A job's config overrides, checked and ready to store."""
@@ -32,5 +32,4 @@ class Link:
 
     def close(self) -> None:
         self.broker.close()
-        if db := self.__dict__.pop("db", None):
-            db.close()
+        self._database.close()

@@ -17,7 +17,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from chartfleet.client import Client
-from chartfleet.contracts.errors import MissingExtra, Unavailable
+from chartfleet.contracts.errors import BadInput, ChartfleetError, MissingExtra, Unavailable
 from chartfleet.store import control
 from chartfleet.store.database import Database
 from chartfleet.store.schema import require
@@ -54,7 +54,7 @@ def connected() -> Iterator[Client]:
 
 def fetch_models(settings: Settings) -> None:
     """Download what the keyless provider needs here, where progress shows and no time limit runs."""
-    if settings.provider == "local":
+    if "local" in (settings.provider, settings.embedder):
         from runners.providers.local import prepare
 
         prepare(settings)
@@ -64,7 +64,7 @@ class _Processes:
     def __init__(self) -> None:
         self._started: list[tuple[str, subprocess.Popen[bytes], IO[bytes]]] = []
         self._stopping = threading.Event()
-        self._failure: str | None = None
+        self._failure: ChartfleetError | None = None
 
     def __enter__(self) -> "_Processes":
         return self
@@ -99,7 +99,7 @@ class _Processes:
             process.communicate()
             log.close()
         if self._failure and kind is KeyboardInterrupt:
-            raise Unavailable(self._failure) from None
+            raise self._failure from None
 
     def _let_traces_leave(self) -> None:
         workers = [process for name, process, _ in self._started if name != "broker"]
@@ -130,9 +130,8 @@ class _Processes:
                     log.seek(0)
                     last = (log.read().decode(errors="replace").strip().splitlines() or [""])[-1]
                     ours = last.removeprefix("chartfleet: ")
-                    self._failure = (
-                        ours if ours != last else f"the private fleet's {name} process ended. {last}"
-                    )
+                    died = Unavailable(f"the private fleet's {name} process ended. {last}")
+                    self._failure = BadInput(ours) if ours != last else died
                     _thread.interrupt_main()
                     return
 

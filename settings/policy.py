@@ -35,6 +35,10 @@ class EntityPolicy(Frozen):
     def allows(self, provider: str, model: str) -> bool:
         return self.allow is None or not {model, "*"}.isdisjoint(self.allow.get(provider, ()))
 
+    def require(self, provider: str, model: str) -> None:
+        if not self.allows(provider, model):
+            raise BadInput(f"the operator's policy does not let this entity use {provider}/{model}")
+
 
 class Policy(Frozen):
     default: EntityPolicy = EntityPolicy()

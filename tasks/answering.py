@@ -72,31 +72,31 @@ def _answer(here: Process, work: AtWork) -> str:
     try:
         try:
             loaded = slot.load(here)
-            drafted = _draft(here, loaded, work)
+            outcome = _run(here, loaded, work)
         finally:
             work.interruptible = False
     except SoftLimit:
         return _error(
             here, lease, Flag(reason=Reason.TIMEOUT, detail="stopped at the task's soft time limit")
         )
-    except RunFailed as failure:
-        return _error(here, lease, Flag(reason=failure.reason, detail=failure.detail))
-    except ProviderError as error:
-        return _after_fault(here, lease, faults.judge(here, loaded.job, error))
     except (Interrupted, Draining, NotFound, *DATABASE_DOWN) as cause:
         return _defer(here, lease, str(cause) if isinstance(cause, Interrupted) else type(cause).__name__)
     except ChartfleetError as error:
         # The worker is set up wrongly, say without a key, and every other item would meet the same.
-        return _after_fault(here, lease, faults.Defer("worker set-up", pause=str(error)))
+        return _hold(here, lease, faults.Defer("worker set-up", pause=str(error)))
     except Exception as error:
         log.error("item failed", job_id=lease.job_id, item=lease.position, exc_info=error)
         return _error(here, lease, Flag(reason=Reason.INTERNAL_ERROR, detail=type(error).__name__))
+    if isinstance(outcome, Flag):
+        return _error(here, lease, outcome)
+    if isinstance(outcome, faults.Defer):
+        return _hold(here, lease, outcome)
     return (
-        "drafted" if patiently(lambda: leases.save_draft(here.db, lease, loaded.job, drafted)) else SUPERSEDED
+        "drafted" if patiently(lambda: leases.save_draft(here.db, lease, loaded.job, outcome)) else SUPERSEDED
     )
 
 
-def _draft(here: Process, loaded: Loaded, work: AtWork) -> Drafted:
+def _run(here: Process, loaded: Loaded, work: AtWork) -> Drafted | Flag | faults.Defer:
     job, lease = loaded.job, work.lease
     ctx = replace(
         loaded.ctx,
@@ -109,11 +109,15 @@ def _draft(here: Process, loaded: Loaded, work: AtWork) -> Drafted:
         from_tools = {span.document_id for span in prior.evidence} - ctx.chart.documents.keys()
         prior = prior.model_copy(update={"fetched": tuple(charts.load(here.db, job, from_tools).values())})
     assignment = Assignment(loaded.spec, lease.position, job.facts, prior)
-    if job.kind is JobKind.CHAT:
-        return _streamed(here, loaded, lease, assignment, ctx)
-    ran = SURFACES[job.kind].runner.run(assignment, ctx)
-    if ran.error:
-        raise ran.error
+    try:
+        if job.kind is JobKind.CHAT:
+            return _streamed(here, loaded, lease, assignment, ctx)
+        ran = SURFACES[job.kind].runner.run(assignment, ctx)
+        if ran.error:
+            raise ran.error
+    except (ProviderError, RunFailed) as error:
+        assert job.run_pins
+        return faults.judge(here, ctx, job.run_pins.versions, error)
     assert ran.result
     return ran.result
 
@@ -137,9 +141,7 @@ def _streamed(
     return stream.outcome.result
 
 
-def _after_fault(here: Process, lease: Lease, ruling: Flag | faults.Defer) -> str:
-    if isinstance(ruling, Flag):
-        return _error(here, lease, ruling)
+def _hold(here: Process, lease: Lease, ruling: faults.Defer) -> str:
     if reason := ruling.pause:
         resume_in_s = here.settings.outage_s if ruling.passing else None
         with suppress(NotFound):

@@ -10,11 +10,13 @@ from chartfleet.contracts.config import RunConfig
 from chartfleet.contracts.errors import ChartfleetError
 from chartfleet.store import schema
 from prompts.resolve import resolve
-from runners.core.model import Fault, Message, ModelRequest, ProviderError
+from runners.core.context import RunContext
+from runners.core.model import ProviderError
 from runners.extensions.loader import load_extensions
 from runners.form_fill.field_prompt import FIELD_PROMPT
+from runners.retrieval.chart import IndexedChart
 from settings.celery import DAY_S, item_limits
-from tasks import queues, slots
+from tasks import faults, queues, slots
 from tasks.dispatching import ITEMS_PER_CHAIN
 from tasks.process import Process, process
 
@@ -85,11 +87,7 @@ def _provider(here: Process) -> tuple[State, str]:
     if provider.name in ("local", "mock"):
         return "warn", f"{provider.name} is for trying the product, not for clinical use"
     model = settings.model or resolve(FIELD_PROMPT.name).model
-    try:
-        provider.complete(ModelRequest(model, (Message("user", "Reply with: ready"),), max_output_tokens=16))
-    except ProviderError as error:
-        if error.fault is not Fault.CUT_OFF:
-            raise
+    faults.probe(RunContext(provider, IndexedChart(())), model)
     return "ok", f"{provider.name} answered a test call to {model}"
 
 

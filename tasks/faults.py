@@ -2,18 +2,25 @@
 
 import math
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import redis
 
 from chartfleet.contracts.flags import Flag, Reason
-from chartfleet.store.jobs import JobRow
-from runners.core.model import Fault, ProviderError
+from chartfleet.contracts.results import Versions
+from runners.core.budget import TimeBudget
+from runners.core.call import call_once
+from runners.core.context import RunContext
+from runners.core.errors import Interrupted, RunFailed
+from runners.core.model import Fault, Message, ModelRequest, ProviderError
 from tasks.process import Process
 
 OUTAGE_ITEMS = 3
-"""So many different items failing, with no success between them, is the provider's trouble and not theirs."""
+"""So many different items failing, with no success between them, may be the provider's trouble and not theirs."""
+PROBE_EVERY_S = 2
+PROBE_S = 15
 
 NEEDS_THE_OPERATOR = {
     Fault.BAD_KEY: "the provider refused the API key",
@@ -62,15 +69,44 @@ class Health:
             return OUTAGE_ITEMS, 0
         return len(failing), time.time() - failing[0][1] if failing else 0
 
+    def answers(self, ctx: RunContext, model: str) -> bool:
+        """Try a call that holds no chart, which tells a few poison items from an outage. One item at a time may."""
+        with suppress(ProviderError, RunFailed, Interrupted, redis.RedisError):
+            if self._here.redis.set(f"{self.key}:probe", 1, nx=True, ex=PROBE_EVERY_S):
+                probe(replace(ctx, budget=TimeBudget(PROBE_S)), model)
+                return True
+        return False
 
-def judge(here: Process, job: JobRow, error: ProviderError) -> Flag | Defer:
-    assert job.run_pins
-    fault = error.fault
+
+def probe(ctx: RunContext, model: str) -> None:
+    """Raises ProviderError unless the model answers."""
+    try:
+        call_once(ModelRequest(model, (Message("user", "Reply with: ready"),), max_output_tokens=16), ctx)
+    except ProviderError as error:
+        if error.fault is not Fault.CUT_OFF:
+            raise
+
+
+def judge(
+    here: Process, ctx: RunContext, versions: Versions, error: ProviderError | RunFailed
+) -> Flag | Defer:
+    health = Health(here, versions.provider)
+    failing, for_s = health.outage()
+    long = for_s >= here.settings.outage_s
+    if isinstance(error, RunFailed):
+        # A provider that hangs shows as items that run out of time. So does a short item_s, hence `long`.
+        fault, own = Fault.TOO_SLOW, Flag(reason=error.reason, detail=error.detail)
+        suspect = error.reason is Reason.TIMEOUT and long
+    else:
+        fault, own = (
+            error.fault,
+            Flag(reason=REASONS.get(error.fault, Reason.PROVIDER_ERROR), detail=str(error)),
+        )
+        suspect = fault in MAYBE_AN_OUTAGE
     if fault in NEEDS_THE_OPERATOR:
         return Defer(fault, pause=f"{NEEDS_THE_OPERATOR[fault]}: {error}")
-    if fault in MAYBE_AN_OUTAGE:
-        failing, for_s = Health(here, job.run_pins.versions.provider).outage()
-        if fault in NEVER_THE_ITEM or failing >= OUTAGE_ITEMS:
-            long = for_s >= here.settings.outage_s
-            return Defer(fault, f"provider outage for {for_s:.0f} s: {error}" if long else None, passing=True)
-    return Flag(reason=REASONS.get(fault, Reason.PROVIDER_ERROR), detail=str(error))
+    if fault in NEVER_THE_ITEM or (
+        suspect and failing >= OUTAGE_ITEMS and not health.answers(ctx, versions.model)
+    ):
+        return Defer(fault, f"provider outage for {for_s:.0f} s: {error}" if long else None, passing=True)
+    return own

@@ -11,6 +11,7 @@ from chartfleet.store.jobs import JobRow
 from runners.core.model import ProviderError
 from runners.privacy.anonymizer import Anonymizer
 from runners.retrieval.embedders import Embedder, embed_document, load_embedder
+from runners.retrieval.model_files import ModelUnavailable
 from tasks import names
 from tasks.base import SUPERSEDED
 from tasks.process import Process
@@ -47,7 +48,7 @@ def embed(here: Process, job: JobRow, deadline: float, *, all_or_little: bool = 
     done = charts.embedded(here.db, job, embedder.name)
     missing = list(charts.load(here.db, job, [each for each in pinned if each not in done]).values())
     left, chars_left, chars_done, started = len(missing), sum(len(each.text) for each in missing), 0, 0.0
-    with suppress(ProviderError):
+    with suppress(ProviderError, ModelUnavailable):
         for document in missing:
             now = time.monotonic()
             # The first document also pays for loading the model, so the pace is taken after it.

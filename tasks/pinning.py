@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from chartfleet.contracts.config import RunConfig, refuse_unsafe
-from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.jobs import RunPins
 from chartfleet.contracts.results import Versions
 from chartfleet.store import charts, definitions, uploads, waves
@@ -40,11 +39,8 @@ def set_up(here: Process, job: JobRow) -> JobRow | None:
         elif settings.provider == "mock":
             # Usage and prices must not pass for those of the hosted model that the prompts name.
             config = config.override({"model": {"name": config.model.name or "script"}})
-        for model in {config.model.name or prompt.model for prompt in prompts}:
-            if not here.policy.of(job.entity_id).allows(settings.provider, model):
-                raise BadInput(
-                    f"the operator's policy does not let this entity use {settings.provider}/{model}"
-                )
+        model = config.model.name or prompts[0].model
+        here.policy.of(job.entity_id).require(settings.provider, model)
         definitions.save_prompts(here.db, job.entity_id, prompts)
         if job.chart_pins is None:
             uploads.read_new(here.db, job)
@@ -53,7 +49,7 @@ def set_up(here: Process, job: JobRow) -> JobRow | None:
             config=config,
             versions=Versions(
                 provider=settings.provider,
-                model=config.model.name or prompts[0].model,
+                model=model,
                 prompts={prompt.name: prompt.version for prompt in prompts},
             ),
             salt=secrets.token_hex(16),

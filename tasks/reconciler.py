@@ -51,7 +51,7 @@ def sweep(here: Process) -> None:
         its_queues = waiting[job.lane.control_queue], waiting[job.lane.item_queue]
         queued = any(queue.depth and queue.age_s >= suspect.silent_s - slack_s for queue in its_queues)
         lost = suspect.lease_expired or not (queued or here.redis.exists(_marker(job.id)))
-        if lost and waves.requeue(here.db, job, suspect.generation):
+        if lost and waves.requeue(here.db, job, suspect.generation, lost=True):
             log.warning("job driven again", job_id=job.id, lease_expired=suspect.lease_expired)
             metrics.count("redrives")
 

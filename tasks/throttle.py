@@ -37,6 +37,8 @@ class FleetThrottle(Throttle):
 
     def admit(self, request: ModelRequest) -> int:
         here, expected = self._here, _expected(request)
+        # Set-up checked the deciding model. A prompt or sub-agent may name another.
+        here.policy.of(self._job.entity_id).require(self._provider, request.model)
         began, rank = time.monotonic(), RANKS[self._job.lane] + self._started
         admitted = limiter(here, self._provider, request.model).acquire(
             expected.tokens, rank, self._patience_s

@@ -109,7 +109,9 @@ class _Worker:
             for request, _ in bucket.contents
         )
         received = [*state.reserved_requests, *throttled]
-        reconciler.mark_held(self.here, {request.kwargs["job_id"] for request in received})
+        reconciler.mark_held(
+            self.here, {each.kwargs["job_id"] for each in received if each.name != names.EMBED}
+        )
         slots.announce(
             self.here, self.name, self.role, self.slots, 0 if self._drain_at else self.here.settings.lease_s
         )

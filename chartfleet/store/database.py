@@ -19,7 +19,8 @@ from chartfleet.contracts.errors import BadInput
 class Database:
     """Connects on first use."""
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, *, pre_ping: bool = False) -> None:
+        """`pre_ping` spends a round trip to hide a restart from callers that do not retry."""
         self.url = _url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = sa.create_engine(
@@ -27,6 +28,7 @@ class Database:
             # Most writes are one statement, which then costs one round trip; `transaction` says BEGIN itself.
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
+            pool_pre_ping=pre_ping and not self.is_sqlite,
             pool_size=10,
             max_overflow=10,
             pool_timeout=60,

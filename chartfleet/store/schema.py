@@ -1,5 +1,6 @@
 """Bringing a database to this release's schema."""
 
+import threading
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -8,6 +9,8 @@ from chartfleet.contracts.errors import Unavailable
 from chartfleet.store.database import Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+# Alembic keeps its context in module globals.
+_ALEMBIC = threading.Lock()
 
 
 def head() -> str:
@@ -32,7 +35,7 @@ def upgrade(db: Database, target: str = "head") -> None:
     try:
         if db.is_sqlite:
             _use_wal(db)
-        with db.transaction(lock="schema") as connection:
+        with _ALEMBIC, db.transaction(lock="schema") as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, target)
     except (sa.exc.DatabaseError, OSError) as error:

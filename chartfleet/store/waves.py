@@ -78,13 +78,13 @@ def launched(db: Database, job: JobRow) -> bool:
         return bool(connection.execute(_update(job, job.generation).values(attempts=0)).rowcount)
 
 
-def requeue(db: Database, job: Ticket, generation: int, delay_s: float = 0) -> bool:
+def requeue(db: Database, job: Ticket, generation: int, delay_s: float = 0, *, lost: bool = False) -> bool:
     """End a wave that left items pending, or was lost. Expired leases are revoked."""
     statement = _update(job, generation).values(
         phase=Phase.WAITING, due_at=Now() + delay_s if delay_s else None
     )
     with db.transaction() as connection:
-        if not connection.execute(statement).rowcount:
+        if not connection.execute(statement if lost else statement.values(attempts=0)).rowcount:
             return False
         expired = sa.update(items).where(items_of(job), items.c.lease_until < Now())
         connection.execute(expired.values(lease=None, lease_until=None))

@@ -8,7 +8,18 @@ import pytest
 from chartfleet import Budget, ChartFile, Conflict, Document
 from tests.support import audit
 from tests.support.fleet import NOTE, WHO, weighs
-from tests.support.provider import answer, cut_off, drip, error, hang, in_turn, malformed, refusal, reset
+from tests.support.provider import (
+    answer,
+    cut_off,
+    drip,
+    error,
+    hang,
+    in_turn,
+    malformed,
+    refusal,
+    reset,
+    text,
+)
 from tests.support.servers import until
 
 NO_PRELOAD = {"loop": {"preload_tokens": 0}}
@@ -73,6 +84,13 @@ def test_a_field_that_fails_becomes_an_error_and_the_others_go_on(fleet, reply, 
     result = fleet.fill(3, config={"timeouts": {"item_s": 3}}).wait(60)
     assert (result.status, statuses(result)) == ("done", ["answered", "error", "answered"])
     assert [flag.reason for flag in result.items[1].flags] == [reason]
+
+
+def test_several_poison_items_are_not_taken_for_an_outage(fleet):
+    fleet.add()
+    fleet.server.respond = lambda request: error(500) if request.tools else text("ready")
+    result = fleet.fill(4, config={"timeouts": {"item_s": 2}}).wait(60)
+    assert (result.status, statuses(result)) == ("done", ["error"] * 4)
 
 
 def test_a_passing_fault_repeats_one_call_and_is_counted(fleet):

@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support.fleet import need, weighs
-from tests.support.provider import error, in_turn
+from tests.support.provider import error, hang
 from tests.support.servers import Postgres, postgres_folder, until
 
 QUICK = {"CHARTFLEET_LEASE_S": "2", "CHARTFLEET_CONTROL_SLOTS": "1"}
@@ -143,6 +143,20 @@ def test_a_frozen_workers_late_write_is_refused(own_fleet):
     assert fleet.rows("SELECT drafted::text, active_at FROM items ORDER BY position") == before
 
 
+def test_a_resumed_job_waits_for_its_item_in_flight_however_long_that_takes(fleet):
+    go = threading.Event()
+    fleet.server.respond = lambda request: go.wait(90) and weighs(request)
+    fleet.add()
+    job = fleet.fill()
+    until(lambda: fleet.server.requests)
+    job.pause()
+    job.resume()
+    until(lambda: fleet.rows("SELECT * FROM jobs WHERE generation > 10 OR phase = 'idle'"))
+    go.set()
+    ends_once(fleet, job, 1)
+    assert len(fleet.server.requests) == 1
+
+
 def test_a_poison_item_becomes_an_error_and_spares_its_neighbours(own_fleet):
     fleet = own_fleet(**QUICK, CHARTFLEET_MAX_ATTEMPTS="2").start()
     poisoned, workers = threading.Semaphore(0), [fleet.items]
@@ -178,11 +192,12 @@ def test_a_long_queue_and_a_slow_item_are_not_taken_for_stuck(own_fleet):
     assert "driven again" not in fleet.items.log
 
 
-def test_an_outage_pauses_the_job_which_goes_on_by_itself(own_fleet):
+@pytest.mark.parametrize("outage", [error(503), hang()], ids=["errors", "silence"])
+def test_an_outage_pauses_the_job_which_goes_on_by_itself(own_fleet, outage):
     fleet = own_fleet(**QUICK, CHARTFLEET_OUTAGE_S="2").start()
-    fleet.server.respond = in_turn(error(503))
+    fleet.server.respond = lambda request: outage if request.tools else error(503)
     fleet.add()
-    job = fleet.fill(12, config={"concurrency": 4, "timeouts": {"item_s": 3}})
+    job = fleet.fill(12, config={"concurrency": 4, "timeouts": {"item_s": 4, "call_s": 1.5}})
     result = job.wait(90)
     assert (result.status, "outage" in result.reason) == ("paused", True)
     fleet.server.respond = weighs

@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from itertools import combinations
 from pathlib import Path
 
 from chartfleet.contracts.base import digest, parse
-from chartfleet.contracts.documents import ChartFile, PatientChart, ReadOptions
+from chartfleet.contracts.documents import ChartFile, Demographics, PatientChart, ReadOptions
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.jobs import Owner
+from chartfleet.formats.charts.choosing import find
+from chartfleet_cli.output import say
 
 LISTED = 10
+NAMES_COMPARED = 50
 
 
 def read(
@@ -30,15 +34,19 @@ def choose(
 ) -> PatientChart:
     if len(charts) == 1 and source_patient is None:
         return charts[0]
-    wanted = source_patient or patient_id
-    chosen = [chart for chart in charts if wanted and wanted in (chart.source_id, *chart.patient.identifiers)]
-    if len(chosen) == 1:
-        return chosen[0]
+    chosen = find(charts, source_patient or patient_id or "")
+    if chosen:
+        return chosen
     named = [chart for chart in charts if chart.source_id]
     listed = ", ".join(f"{chart.source_id} ({len(chart.documents)} documents)" for chart in named[:LISTED])
+    listed += ", …" if len(named) > LISTED else ""
+    if source_patient:
+        raise BadInput(
+            f"--source-patient: no patient is {source_patient!r}; the files hold {listed or 'no ids'}"
+        )
     raise BadInput(
-        f"the files hold {len(named)} patients: {listed}{', …' if len(named) > LISTED else ''}. "
-        "Choose one with --source-patient ID, or split them with `chart add --all-patients`."
+        f"the files hold {len(named)} patients: {listed}. Choose one with --source-patient ID, or split them "
+        "with `chart add --all-patients`. If they are one person, add each to the same --patient in turn."
     )
 
 
@@ -65,8 +73,26 @@ def store(
     from chartfleet.environment import SharedSettings
     from chartfleet.link import Link
     from chartfleet.store import uploads
+    from chartfleet.store.charts import pins
 
+    # Every id is checked before any chart is stored.
+    owners = [parse(Owner, {"entity_id": entity_id, "patient_id": each}, "chart") for each in charts]
     with closing(Link(SharedSettings.load())) as link:
-        for patient_id, chart in charts.items():
-            owner = parse(Owner, {"entity_id": entity_id, "patient_id": patient_id}, "chart")
+        for owner, chart in zip(owners, charts.values(), strict=True):
             uploads.add(link.db, owner, files or [chart], options, read_as=chart)
+            stored = pins(link.db, owner)
+            warn_of_strangers(stored.patient)
+            if stale := {document.id for document in chart.documents} - set(stored.document_ids):
+                say(
+                    f"Left out, as removed, replaced or amended earlier: {', '.join(sorted(stale))}", "yellow"
+                )
+
+
+def warn_of_strangers(patient: Demographics) -> None:
+    """A bare name, or a file added by itself, is not proof of another patient. It is still worth a look."""
+    from chartfleet.formats.charts.names import words
+
+    for one, other in combinations(patient.names[:NAMES_COMPARED], 2):
+        if not set(words(one)) & set(words(other)):
+            return say(f"This chart names both {one} and {other}. Check that they are one patient.", "yellow")
+    return None

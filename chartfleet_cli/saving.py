@@ -44,6 +44,11 @@ def target(
         raise BadInput(f"--output: {path} is not a file in a folder that exists")
     if chosen == "pdf" and definition and not (template or is_pdf(definition.source or b"")):
         raise BadInput("--format pdf fills a PDF form: give one as --form, or name it with --template")
+    if template and not template.is_file():
+        raise BadInput(f"--template: {template} is not a file")
+    blank = template.read_bytes() if template else definition and definition.source
+    if blank and path.is_file() and path.read_bytes() == blank:
+        raise BadInput(f"--output would overwrite the form itself, {path}")
     return Target(path, chosen, template)
 
 

@@ -1,24 +1,44 @@
 """Bytes as text."""
 
+import codecs
+import re
+
 from chartfleet.contracts.errors import BadInput
 
-# Among all the world's code pages, a note with one accent in it is a coin toss. The threshold is
-# high because HL7 and tables are mostly punctuation, which the library would take for a wrong guess.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
+# UTF-32's little-endian mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# What nobody writes in Windows-1252: its unused bytes, ÒquotesÓ, a Ð dash, donÕt and cafŽ.
+_MAC_ROMAN = re.compile(
+    rb"[\x81\x8d\x8f\x90\x9d]|\xd2[^\xd2\xd3]{0,300}[a-z.!?]\xd3| [\xd0\xd1] |[a-z][\xd5\x8e]"
+)
+# Nor Ã© and â€™, which are damaged UTF-8, or Ïàöèåíò, which is another alphabet.
+_NEITHER = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80|[\xc0-\xd6\xd8-\xf6\xf8-\xff]{5}")
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:
     """The text of a file, with no byte-order mark and with `\\n` ending its lines."""
-    from charset_normalizer import from_bytes
-
-    if encoding:
-        try:
-            text = content.decode(encoding)
-        except (LookupError, UnicodeError):
-            raise BadInput(f"not text in the encoding {encoding!r}") from None
-    elif matches := from_bytes(content, cp_isolation=_ENCODINGS, threshold=10):
-        # The library ranks by looks, and can put "98.6Â°F" above the valid UTF-8 that it came from.
-        text = str(min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset))
-    else:
-        raise BadInput("not text in a known encoding; save it as UTF-8, or name its encoding")
+    encoding = encoding or _encoding(content)
+    try:
+        text = content.decode(encoding)
+    except (LookupError, UnicodeError):
+        raise BadInput(f"not text in the encoding {encoding!r}") from None
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding(content: bytes) -> str:
+    """A fixed order of preference. Statistical detection is a coin toss on a note with one accent."""
+    for mark, encoding in _MARKS.items():
+        if content.startswith(mark):
+            return encoding
+    try:
+        content.decode()
+    except UnicodeError:
+        if content.startswith(codecs.BOM_UTF8) or _NEITHER.search(content):
+            raise BadInput("not text in one known encoding; save it as UTF-8, or name its encoding") from None
+        return "mac-roman" if _MAC_ROMAN.search(content) else "cp1252"
+    return "utf-8"

@@ -47,6 +47,7 @@ def add(
             .values(read=False, batch=batch)
         )
         if new:
+            _supersede(connection, owner, new)
             connection.execute(sa.insert(uploads), new)
         if read_as and changed:
             _finish(connection, owner, batch, [read_as])
@@ -71,11 +72,41 @@ def read_new(db: Database, owner: Owner) -> None:
 
 
 def remove(db: Database, owner: Owner, name: str) -> bool:
-    """Forget a file that could not be read, so that results stop listing it."""
-    stuck = sa.or_(uploads.c.skipped.is_not(None), ~uploads.c.read)
-    with db.connect() as connection:
-        query = sa.delete(uploads).where(charts.owned(uploads, owner), uploads.c.name == name, stuck)
-        return bool(connection.execute(query).rowcount)
+    """Forget a file or part that could not be read, so that results stop listing it."""
+    mine = charts.owned(uploads, owner)
+    with db.transaction(lock=charts.lock(owner)) as connection:
+        stuck = sa.or_(uploads.c.skipped.is_not(None), ~uploads.c.read)
+        found = bool(
+            connection.execute(sa.delete(uploads).where(mine, uploads.c.name == name, stuck)).rowcount
+        )
+        listing = sa.select(uploads.c.id, uploads.c.skipped).where(mine, uploads.c.skipped.is_not(None))
+        for row in connection.execute(listing).all():
+            kept = [
+                each for each in row.skipped if name not in (each["path"], each["path"].partition("#")[0])
+            ]
+            if kept != row.skipped:
+                found = True
+                query = sa.update(uploads).where(mine, uploads.c.id == row.id)
+                connection.execute(query.values(skipped=kept or None))
+    return found
+
+
+def _supersede(connection: sa.Connection, owner: Owner, new: Sequence[dict[str, Any]]) -> None:
+    """Stop listing as unread a file that is now amended, or given again with other options."""
+    unread = sa.and_(charts.owned(uploads, owner), uploads.c.skipped.is_not(None))
+    amended = {_external_id(row["details"]) for row in new} - {None}
+    contents = {row["name"]: row["content"] for row in new}
+    query = sa.select(uploads.c.id, uploads.c.name, uploads.c.details).where(unread)
+    for old in connection.execute(query).all():
+        clear = sa.update(uploads).where(unread, uploads.c.id == old.id).values(skipped=None)
+        if _external_id(old.details) in amended:
+            connection.execute(clear)
+        elif old.name in contents:
+            connection.execute(clear.where(uploads.c.content == contents[old.name]))
+
+
+def _external_id(details: dict[str, Any]) -> object:
+    return details.get("file", {}).get("external_id")
 
 
 def _row(upload: Upload, options: ReadOptions) -> dict[str, Any]:
@@ -93,18 +124,19 @@ def _row(upload: Upload, options: ReadOptions) -> dict[str, Any]:
 
 def _read(rows: Sequence[sa.Row[Any]], owner: Owner) -> list[PatientChart]:
     from chartfleet.formats.charts import read_charts
+    from chartfleet.formats.charts.choosing import find
 
     read = [PatientChart.model_validate_json(row.content) for row in rows if not row.details]
     for options, group in groupby((row for row in rows if row.details), lambda row: row.details["options"]):
         files = [ChartFile(name=row.name, content=row.content, **row.details["file"]) for row in group]
         found = read_charts(files, ReadOptions(**options))
-        chosen = found if len(found) == 1 else [each for each in found if each.source_id == owner.patient_id]
+        chosen = found[0] if len(found) == 1 else find(found, owner.patient_id)
         reason = (
             "it came with files of several patients, which are never merged: add one patient's files, "
             "or use `chart add` with --source-patient or --all-patients"
         )
         refused = PatientChart(skipped=tuple(Skipped(path=file.name, reason=reason) for file in files))
-        read.append(chosen[0] if len(chosen) == 1 else refused)
+        read.append(chosen or refused)
     return read
 
 

@@ -8,6 +8,7 @@ import typer
 import chartfleet
 from chartfleet.contracts.documents import PatientChart
 from chartfleet.contracts.errors import BadInput, NotFound
+from chartfleet.formats.charts.choosing import by_patient
 from chartfleet_cli import display, options, patients
 from chartfleet_cli.output import AsJson, Entity, console, plain, print_json, say
 
@@ -41,26 +42,29 @@ def add(
     """Store files in a patient's chart."""
     if bool(patient) == all_patients:
         raise BadInput("give either --patient ID or --all-patients")
+    if all_patients and source_patient:
+        raise BadInput("--source-patient takes one patient, so it goes with --patient ID")
     reading = options.read_options(date_order, encoding)
     dated = options.day(date, "--date") if date else None
     files, charts = patients.read(paths, reading, external_id=external_id, title=title, kind=kind, date=dated)
     if patient:
         owned = {patient: patients.choose(charts, source_patient, patient)}
     else:
-        owned = {each.source_id: each for each in charts if each.source_id}
+        owned = by_patient(charts)
         if not owned:
             raise BadInput("--all-patients: these files name no patient; give --patient ID")
     patients.store(entity, owned, files if len(charts) == 1 else [], reading)
     for patient_id, each in owned.items():
         say(f"Patient {patient_id}: read {len(each.documents)} documents.")
-    nobodys = [each for each in charts if len(charts) > 1 and not each.source_id]
-    skipped = [skip for each in [*owned.values(), *nobodys] for skip in each.skipped]
+    skipped = list(dict.fromkeys(skip for each in owned.values() for skip in each.skipped))
     display.unread(skipped)
-    for document in (document for each in nobodys for document in each.documents):
-        say(f"Not added, since it names no patient: {document.title}", "yellow")
     if as_json:
         added = [{"patient_id": name, "documents": len(each.documents)} for name, each in owned.items()]
         print_json({"patients": added, "skipped": skipped})
+    if skipped and not any(each.documents for each in owned.values()):
+        raise BadInput(
+            "nothing could be read; jobs list these files as unread until `chart remove` drops them"
+        )
 
 
 @chart.command()
@@ -105,6 +109,8 @@ def _show(charts: list[PatientChart], with_text: bool, as_json: bool) -> None:
         say(
             "These files hold several patients, who are never merged: a job needs --source-patient.", "yellow"
         )
+    for each in charts:
+        patients.warn_of_strangers(each.patient)
     if as_json:
         documents = [
             {"id": document.id, "patient": each.source_id, **document.model_dump(include=SHOWN)}

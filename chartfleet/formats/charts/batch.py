@@ -12,6 +12,8 @@ from chartfleet.formats.charts.patients import Patient, Person, group
 from chartfleet.formats.charts.recognise import read_any
 from chartfleet.formats.charts.source import Batch, Entry, Source
 
+_UNCLAIMED = "it does not say which of the several patients it is about; add it by itself, with --patient"
+
 
 def read_batch(files: Sequence[ChartFile], options: ReadOptions) -> list[PatientChart]:
     batch = Batch(options, read_any)
@@ -39,10 +41,12 @@ def read_batch(files: Sequence[ChartFile], options: ReadOptions) -> list[Patient
     skipped: dict[Patient | None, dict[Skipped, None]] = defaultdict(dict)
     for source, reason in batch.skipped:
         skipped[owner(source)][Skipped(path=source.path, reason=reason)] = None
+    for entry in held.get(None, ()):
+        skipped[None][Skipped(path=entry.source.file.name, reason=_UNCLAIMED)] = None
 
     charts = []
     ids = _source_ids(patients)
-    for patient in [*patients, *([None] if None in held or None in skipped else [])]:
+    for patient in [*patients, *([None] if None in skipped else [])]:
         documents = settle(held[patient], retracted[patient])
         unread = list(skipped[patient])
         if len(documents) > limits.DOCUMENTS:

@@ -2,12 +2,12 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from chartfleet.contracts.documents import Document, Signature
 from chartfleet.contracts.errors import BadInput
 from chartfleet.formats.charts.dates import stamp_date, stamp_order, stamp_text
+from chartfleet.formats.charts.hl7_segments import Segment, segments_of
 from chartfleet.formats.charts.notes import note
 from chartfleet.formats.charts.patients import UNKNOWN, Person
 from chartfleet.formats.charts.source import Entry, Source, numbered
@@ -39,60 +39,13 @@ _FLAGS = {
 _PROSE = ("TX", "FT", "ST", "")
 
 
-@dataclass(frozen=True)
-class Segment:
-    fields: list[str]
-    marks: str
-    """The field, component, repetition, escape and subcomponent characters."""
-
-    @property
-    def name(self) -> str:
-        return self.fields[0]
-
-    def repeats(self, number: int) -> list[list[str]]:
-        """The components of each repetition of a field."""
-        field = self.fields[number] if number < len(self.fields) and self.fields[number] != '""' else ""
-        return [
-            [self._unescape(component.split(self.marks[4])[0]) for component in repeat.split(self.marks[1])]
-            + [""] * 21
-            for repeat in field.split(self.marks[2])
-        ]
-
-    def get(self, number: int, component: int = 1) -> str:
-        return self.repeats(number)[0][component - 1].strip()
-
-    def coded(self, number: int) -> str:
-        return self.get(number, 2) or self.get(number, 9) or self.get(number, 5) or self.get(number)
-
-    def prose(self, number: int) -> str:
-        """A text field whole, since senders leave `^` and `&` in it unescaped."""
-        field = self.fields[number] if number < len(self.fields) else ""
-        return "\n".join(map(self._unescape, field.split(self.marks[2])))
-
-    def _unescape(self, text: str) -> str:
-        def meaning(match: re.Match[str]) -> str:
-            code = match[1]
-            if code in "FSRET":
-                return self.marks["FSRET".index(code)]
-            if code.startswith("X"):
-                return (
-                    bytes.fromhex(code[1:]).decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-                )
-            return "\n" if code.startswith((".br", ".sp", ".ce")) else " " if code.startswith(".sk") else ""
-
-        mark = re.escape(self.marks[3])
-        return re.sub(
-            rf"{mark}([FSRETHN]|X(?:[0-9A-Fa-f]{{2}})+|\.[a-z]{{2}} ?[+-]?\d*){mark}", meaning, text
-        )
-
-
 def read_hl7(text: str, source: Source) -> list[Entry]:
     entries: list[Entry] = []
     messages = re.split(r"^\s?(?=MSH[^\w\s]{4})", re.sub("[\x0b\x1c]", "\n", text).strip(), flags=re.M)
     for number, message in enumerate((each for each in messages if each.startswith("MSH")), 1):
         part = source.part(f"message {number}")
         with part.guard():
-            header, *segments = _segments(message)
+            header, *segments = segments_of(message)
             for patient in _runs(segments, "PID"):
                 about = part.about(_person(patient[0]) or None if patient[0].name == "PID" else None)
                 with about.guard():
@@ -100,14 +53,6 @@ def read_hl7(text: str, source: Source) -> list[Entry]:
     if len(messages) == 1:
         raise BadInput("an HL7 batch that holds no message")
     return entries
-
-
-def _segments(message: str) -> Iterator[Segment]:
-    marks = message[3:8] if message[7] != message[3] else message[3:7] + "&"
-    # A line that opens no segment continues a text that held a line break.
-    for line in re.split(rf"\n[ \t]*+(?=[A-Z][A-Z0-9]{{2}}{re.escape(marks[0])})", message.strip()):
-        fields = line.strip().split(marks[0])
-        yield Segment([fields[0], marks[0], *fields[1:]] if fields[0] == "MSH" else fields, marks)
 
 
 def _runs(segments: Sequence[Segment], opener: str) -> list[Sequence[Segment]]:
@@ -221,6 +166,10 @@ def _entries(
     lines: list[str] = []
     files: list[list[str]] = []
     label = ""
+    texts = [segment for segment in segments if segment.name == "OBX" and segment.get(2) in _PROSE]
+    if texts and texts[0].prose(5).startswith("{\\rtf"):  # One RTF file, cut across the segments.
+        files.append([base64.b64encode("".join(each.prose(5) for each in texts).encode()).decode()])
+        segments = [each for each in segments if each.name != "OBX" or each.get(2) not in _PROSE]
     for segment in segments:
         if segment.name == "OBR" and segment.coded(4):
             status = _STATUSES.get(segment.get(25))
@@ -242,7 +191,7 @@ def _entries(
             lines.append(_result(segment))
     text = "\n".join(lines).strip()
     entries = [entry for chunks in files for entry in source.part("attachment").read_base64("".join(chunks))]
-    if not text and segments and segments[0].name == "OBR" and len(segments) == 1:
+    if not (text or files) and segments and segments[0].name == "OBR" and len(segments) == 1:
         source.skip("an HL7 order with neither a name nor results")
     if text:
         entries.append(Entry(source, Document(text=text)) if known.get("structured") else note(text, source))
@@ -250,7 +199,7 @@ def _entries(
 
 
 def _add_file(obx: Segment, files: list[list[str]], lines: list[str], source: Source) -> None:
-    data, encoding = obx.get(5, 5), obx.get(5, 4).lower()
+    data, encoding = obx.prose(5, component=5).strip(), obx.get(5, 4).lower()
     if not data:
         source.part(f"OBX {obx.get(1)}").skip("an attachment that holds no data")
     elif encoding == "a":
@@ -274,7 +223,7 @@ def _result(obx: Segment) -> str:
     if kind in _PROSE:
         value = obx.prose(5)
     elif kind in ("CE", "CWE", "CNE"):
-        value = ", ".join(each[1] or each[8] or each[0] for each in obx.repeats(5))
+        value = ", ".join(each[1] or each[8] or each[0] for each in obx.repeats(5, whole=True))
     elif kind in ("DT", "TS", "DTM"):
         value = stamp_text(obx.get(5))
     else:

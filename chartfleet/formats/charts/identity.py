@@ -38,7 +38,8 @@ def settle(entries: Sequence[Entry], retracted: Collection[str]) -> list[Documen
     for entry in entries:
         name = entry.document.source_id or ""
         if not any(each and each in retracted for each in (name, name.partition("#")[0], entry.alias)):
-            rivals[entry.document.identity].append(entry)
+            named = entry.document.external_id or name
+            rivals[entry.document.identity if named else _words(entry.document)].append(entry)
     documents: dict[str, Document] = {}
     for claims in rivals.values():
         # An entry that states no version may be another document under a reused id, so it stays.
@@ -46,12 +47,19 @@ def settle(entries: Sequence[Entry], retracted: Collection[str]) -> list[Documen
             _subject(entry.document): entry.version for entry in sorted(claims, key=lambda e: e.version)
         }
         current = [each.document for each in claims if each.version in (latest[_subject(each.document)], ())]
-        distinct = {(document.date or dt.date.min, document.text): document for document in reversed(current)}
+        distinct = {
+            (document.date or dt.date.min, _words(document)): document for document in reversed(current)
+        }
         # Sorted by content, so that neither file names nor their order decide which keeps the id.
         for rank, key in enumerate(sorted(distinct)):
             document = _renamed(distinct[key], digest(*key)[:12]) if rank else distinct[key]
             documents[document.identity] = document
     return list(documents.values())
+
+
+def _words(document: Document) -> str:
+    """What two copies of a note share, however each was wrapped and spaced."""
+    return " ".join(document.text.split())
 
 
 def _subject(document: Document) -> tuple[str, ...]:

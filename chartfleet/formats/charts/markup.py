@@ -67,6 +67,16 @@ def row_text(cells: list[str]) -> str:
     return " | ".join(flat).rstrip(" |") if any(flat) else ""
 
 
+def struck(text: str) -> str:
+    """Struck-out words, marked so that nobody takes them for standing. The spaces around them stay."""
+    return text.replace(words, f"[deleted: {words}]", 1) if (words := text.strip()) else text
+
+
+def raised(text: str) -> str:
+    """A superscript, so that 10³ does not become 103."""
+    return f"^{text}" if text[:1].isdigit() else text
+
+
 def _inner(element: Element, verbatim: bool) -> str:
     return "".join(_pieces(element, verbatim or element.tag in ("pre", "textarea")))
 
@@ -97,10 +107,14 @@ def _outer(element: Element, verbatim: bool) -> str:
     if tag == "select":
         return " " + ", ".join(_inner(option, False) for option in element.iterfind(".//option[@selected]"))
     text = _inner(element, verbatim)
-    if text.strip() and (tag in ("del", "s", "strike") or element.get("revised") == "delete"):
-        return f" [deleted: {text.strip()}] "
-    if tag == "sup" and text[:1].isdigit():
-        return f"^{text}"
+    if (
+        tag in ("del", "s", "strike")
+        or element.get("revised") == "delete"
+        or "line-through" in element.get("style", "")
+    ):
+        text = f" {struck(text)} "
+    if tag == "sup":
+        return raised(text)
     if tag == "content" and element.tail is None and element.getnext() is not None:
         return f"{text} "  # Vendors set one value after another with nothing between them.
     return f"\n{text}\n" if tag in _BLOCKS or tag == "pre" else text

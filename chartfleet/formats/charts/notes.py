@@ -3,25 +3,30 @@
 import datetime as dt
 import re
 import textwrap
-from collections.abc import Sequence
-from itertools import accumulate, islice
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, pairwise
 
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.errors import BadInput
 from chartfleet.formats import limits
 from chartfleet.formats.charts.dates import find_date
 from chartfleet.formats.charts.patients import UNKNOWN, Person, given_first
-from chartfleet.formats.charts.signatures import find_signatures
+from chartfleet.formats.charts.signatures import find_signatures, split_credential
 from chartfleet.formats.charts.source import Entry, Source
 
-_EVENT = "service|visit|encounter|assessment|exam(?:ination)?|evaluation|consult(?:ation)?|procedure|surgery"
+_VISIT = "service|visit|encounter"
+_EXAM = "assessment|exam(?:ination)?|evaluation|consult(?:ation)?"
+_EVENT = "procedure|surgery|discharge|collection|study"
+_TIME = r"(?:\(s\)| ?(?:/|and|&) ?time)?"
 _LABELS = {
     "birth": r"d\.?o\.?b\.?|date of birth|birth ?date|born",
-    "service": rf"d\.?o\.?s\.?|date of (?:{_EVENT})|(?:{_EVENT}) date|date seen",
-    "date": r"(?:note |report )?date(?: ?(?:/|and|&) ?time| of (?:note|report))?|dated",
-    "event": r"date of (?:discharge|collection|study)|(?:discharge|collection|study) date|collected|visit",
+    "service": rf"d\.?o\.?s\.?|date{_TIME} of (?:{_VISIT})|(?:{_VISIT}) date{_TIME}|date seen",
+    "exam": rf"date{_TIME} of (?:{_EXAM})|(?:{_EXAM}) date{_TIME}",
+    "date": rf"(?:note |report |today'?s )?date(?: of (?:note|report)|{_TIME})|dated",
+    "event": rf"date{_TIME} of (?:{_EVENT})|(?:{_EVENT}) date{_TIME}|collected|visit",
     "admission": r"date of admission|admi(?:ssion|t) date",
-    "patient": r"(?:patient|pt\.?|resident|client)(?:'s)?(?: name)?",
+    "patient": r"(?:pt\.?|resident|client)(?:'s)? name|patient(?:'s)?(?: name)?|(?-i:[Pp]t)\.?",
+    "client": r"resident|client",
     "name": r"name",
     "id": r"mrn|mr ?#|medical record(?: number| no\.?| ?#)?|patient id",
     "number": r"ssn|mbi|(?:medicare|medicaid|member|account|policy) ?(?:id|number|no\.?|#)",
@@ -41,6 +46,15 @@ _NAME = re.compile(rf"{_NAME_WORD}(?:,? {_NAME_WORD}){{1,4}}")
 _PARTICLES = frozenset({"de", "del", "la", "van", "von", "der", "da", "di", "bin", "al"})
 _BANNER = re.compile(r"^Patient(?: [Nn]ame)?:(?s:.{1,120}?)\b(?:DOB|MRN|Date of [Bb]irth):.{1,80}", re.M)
 _HEADER_LINES = 30
+_RELATIVE = (
+    r"caregiver|emergency contact|next of kin|guardian|guarantor|subscriber|insured|responsible party"
+    r"|spouse|wife|husband|mother|father|daughter|son"
+)
+_RELATIVES_LINE = re.compile(rf"\W*(?:primary )?(?:{_RELATIVE})\b[^:|]{{0,20}}[:|]", re.I)
+_OTHERS_HEADING = re.compile(
+    rf"\W*(?:\w+ )?(?:{_RELATIVE}|provider|physician|clinician)(?: information| details)?\W*", re.I
+)
+_PERSONAL = ("name", "birth", "sex")
 
 
 def note(text: str, source: Source, *, title: str = "", dated: bool = False, **known: object) -> Entry:
@@ -82,15 +96,23 @@ def _shorten(line: str) -> str:
 
 def _fields(lines: Sequence[str]) -> dict[str, list[str]]:
     fields: dict[str, list[str]] = {key: [] for key in _LABELS}
-    for line in lines:
+    under_other = False
+    for line in _unstacked(lines):
         labels = list(_LABEL.finditer(line))
         previous = ""
+        # A relative's name and birth date, taken for the patient's, would split the chart.
+        under_other = bool(_OTHERS_HEADING.fullmatch(line)) or (under_other and bool(labels))
+        others = under_other or _RELATIVES_LINE.match(line)
         for label, following in zip(labels, [*labels[1:], None], strict=False):
             key = next(key for key in _LABELS if label[key])
             # "Onset date:" is not "Date:", but a PDF leaves one space between a name and the next label.
             opens = _FIELD_START.search(line[: label.start()]) or (previous and key != "date")
-            opens = opens or (previous in ("patient", "name", "sex") and label[key][0].isupper())
-            previous = key if opens and key in ("patient", "name", "sex", "id") else ""
+            opens = opens or (previous in ("patient", "client", "name", "sex") and label[key][0].isupper())
+            previous = key if opens and key in ("patient", "client", "name", "sex", "id") else ""
+            if key in ("patient", "client", "id"):
+                under_other = others = False
+            if others and key in _PERSONAL:
+                continue
             if opens and (label["colon"] or key not in ("name", "title", "contact", "event")):
                 value = line[label.end() : following.start() if following else None].strip(" |\t#:\"'")
                 if value := re.split(r"\s*[|\t]|\s{3}", value)[0].strip(" ,;("):
@@ -98,9 +120,27 @@ def _fields(lines: Sequence[str]) -> dict[str, list[str]]:
     return fields
 
 
+def _unstacked(lines: Sequence[str]) -> Iterator[str]:
+    """The lines, with values that stand below their labels brought beside them."""
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+        labels, values = (re.split(r" *[|\t] *", each.strip("| ")) for each in (line, below))
+        known = [_LABEL.fullmatch(f"{label.rstrip(':')}:") for label in labels]
+        if len(labels) == 1 and known[0] and line.endswith(":") and re.match(r"\d|\w+ \d", below):
+            yield f"{line} {below}"
+        elif (
+            len(labels) == len(values)
+            and any(first and second for first, second in pairwise(known))
+            and any(label and (label["birth"] or label["id"]) for label in known)
+            and not re.search(r"\d", line)
+        ):
+            yield " | ".join(map("{}: {}".format, labels, values))
+        else:
+            yield line
+
+
 def _date(fields: dict[str, list[str]], first_line: str, source: Source) -> dt.date | None:
     # A value begins with its date: "Visit: follow-up of the fall on 3/4/26" does not date the note.
-    values = [value for key in ("service", "date", "event") for value in fields[key]]
+    values = [value for key in ("service", "exam", "date", "event") for value in fields[key]]
     values = [value for value in values if re.match(r"(?:[^\W\d]+\W+){0,2}\d", value)]
     is_heading = len(first_line) < 80 and not re.search(
         r"[a-z]:|\.$|\bd\.?o\.?b|birth|born", first_line, re.I
@@ -121,8 +161,11 @@ def _person(fields: dict[str, list[str]], source: Source) -> Person:
     except BadInput:
         birth = None
     numbers = [re.match(r"[\w-]*\d[\w-]*", value) for value in fields["id"][:1] + fields["number"]]
+    # In a teaching hospital the resident is a doctor.
+    clients = [value for value in fields["client"] if not split_credential(value)[1]]
+    named = fields["patient"] or clients or fields["name"]
     return Person(
-        names=[name for value in fields["patient"] or fields["name"] if (name := _name(value))][:1],
+        names=[name for value in named if (name := _name(value))][:1],
         birth_date=birth,
         sex=next((value.split()[0] for value in fields["sex"]), None),
         identifiers=[(UNKNOWN, number[0]) for number in numbers if number],

@@ -2,15 +2,14 @@
 
 import datetime as dt
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
 from chartfleet.contracts.documents import Demographics
+from chartfleet.formats.charts.names import alike, loosely_alike, words
 
-_TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr"})
 _PLACEHOLDER = re.compile(r"unk(nown)?|n/?a|none|null|\W*|[0\W]{5,}|999-?99-?9999", re.I)
 _SEXES = {"f": "female", "female": "female", "m": "male", "male": "male", "o": "other", "other": "other"}
 _CROWD = 50  # A name or id that so many patients share, such as REDACTED, picks out nobody.
@@ -37,7 +36,7 @@ class Person:
     """What attachments and references say of this person. It is reported, but decides nothing."""
 
     def __post_init__(self) -> None:
-        self.names = [" ".join(name.split()) for name in self.names if _words(name)]
+        self.names = [" ".join(name.split()) for name in self.names if words(name)]
         self.identifiers = [pair for pair in self.identifiers if not _PLACEHOLDER.fullmatch(pair[1])]
         self.sex = _SEXES.get((self.sex or "").lower())
 
@@ -58,7 +57,7 @@ class Patient:
 
     def __init__(self, person: Person) -> None:
         self.people = [person]
-        self.names = {_words(name) for name in person.names}
+        self.names = {words(name) for name in person.names}
         self.births = {person.birth_date} if person.birth_date else set()
         ids = [*person.identifiers, *((UNKNOWN, value) for value in person.record_ids)]
         self.ids = set(ids)
@@ -74,6 +73,8 @@ class Patient:
         yield from (value for _, value in self.ids)
         yield from (frozenset((name[0], name[-1])) for name in self.names)
         yield from ((birth, word) for birth in self.births for name in self.names for word in name)
+        yield from (name[-1:] for name in self.names)
+        yield from self.births
 
     @property
     def source_id(self) -> str | None:
@@ -105,10 +106,12 @@ def group(people: Iterable[Person]) -> tuple[list[Patient], list[Person]]:
         sharers = (by_handle[handle] for handle in new.handles())
         near = {old: None for some in sharers if len(some) < _CROWD for old in some if old in patients}
         same = [old for old in near if _same(old, new)]
+        if not same and not person.coded:
+            same = [old for old in near if _same_in_prose(old, new)]
         if any(_differ(a, b) for a, b in combinations(same, 2)):
             same = []
         if not same and not person.coded:
-            if not _is_stranger(new, near):
+            if not _is_stranger(new, near, patients):
                 vague.append(person)
                 continue
             # A header puts a name to the one patient whom the other files only number.
@@ -134,7 +137,7 @@ def _same(a: Patient, b: Patient) -> bool:
     certain = any(x == y and x != UNKNOWN for x, y in issuers)
     if _numbered_apart(a, b) and not (certain and (named_alike or not (a.names and b.names))):
         return False  # Twins on one insurance number, or one export's id in another.
-    if a.births and b.births and not born_alike:
+    if _born_apart(a, b):
         # One mistyped part of a birth date does not outweigh a name and an id.
         return named_alike and any(_one_slip(x, y) for x in a.births for y in b.births)
     if not (a.names and b.names):
@@ -146,14 +149,35 @@ def _same(a: Patient, b: Patient) -> bool:
     return born_alike and _share_a_word(a, b)
 
 
+def _same_in_prose(old: Patient, new: Patient) -> bool:
+    """Whether a header that was typed by hand describes a known patient."""
+    mine, theirs = ({value.lstrip("0") for _, value in each.ids} for each in (old, new))
+    loosely = any(loosely_alike(x, y) for x in old.names for y in new.names)
+    if not (old.births and new.births):
+        return bool(mine & theirs) and loosely
+    # Day and month change places between writers.
+    days = [{(day.year, *sorted((day.month, day.day))) for day in each.births} for each in (old, new)]
+    return bool(days[0] & days[1]) and loosely
+
+
 def _differ(a: Patient, b: Patient) -> bool:
-    born_apart = bool(a.births and b.births and not a.births & b.births)
-    return born_apart or _numbered_apart(a, b) or bool(a.names and b.names and not _named_alike(a, b))
+    return _born_apart(a, b) or _numbered_apart(a, b) or bool(a.names and b.names and not _named_alike(a, b))
 
 
-def _is_stranger(new: Patient, near: Iterable[Patient]) -> bool:
+def _is_stranger(new: Patient, near: Collection[Patient], known: Collection[Patient]) -> bool:
     """Whether a note's header describes someone of their own, rather than a known patient loosely."""
-    return bool(new.names and (new.births or new.ids)) and all(_differ(old, new) for old in near)
+    if not new.names:
+        return bool(new.births and new.ids and known) and not near and all(old.births for old in known)
+    return bool(new.births or new.ids) and not any(
+        not _born_apart(old, new) and any(loosely_alike(x, y) for x in old.names for y in new.names)
+        if old.names
+        else not _differ(old, new)
+        for old in near
+    )
+
+
+def _born_apart(a: Patient, b: Patient) -> bool:
+    return bool(a.births and b.births and not a.births & b.births)
 
 
 def _numbered_apart(a: Patient, b: Patient) -> bool:
@@ -163,12 +187,7 @@ def _numbered_apart(a: Patient, b: Patient) -> bool:
 
 
 def _named_alike(a: Patient, b: Patient) -> bool:
-    return any(x == y or _within(x, y) or _within(y, x) for x in a.names for y in b.names)
-
-
-def _within(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
-    initials = {word[0] for word in long}
-    return len(set(short) & set(long)) >= 2 and all(word in long or word in initials for word in short)
+    return any(alike(x, y) for x in a.names for y in b.names)
 
 
 def _share_a_word(a: Patient, b: Patient) -> bool:
@@ -177,12 +196,6 @@ def _share_a_word(a: Patient, b: Patient) -> bool:
 
 def _one_slip(a: dt.date, b: dt.date) -> bool:
     return (a.year != b.year) + (a.month != b.month) + (a.day != b.day) == 1
-
-
-def _words(name: str) -> tuple[str, ...]:
-    letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    words = re.findall(r"\w+", re.sub("['’]", "", letters).casefold())
-    return tuple(word for word in words if word not in _TITLES)
 
 
 def _distinct(values: Iterable[str]) -> tuple[str, ...]:

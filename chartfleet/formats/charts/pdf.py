@@ -1,32 +1,30 @@
 """PDFs: the text layer, what was typed into form fields, and OCR for what is only a picture."""
 
 import re
-import threading
 from contextlib import closing
 from itertools import islice
 from typing import Any
 
-import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from chartfleet.contracts.errors import BadInput
 from chartfleet.formats import limits
 from chartfleet.formats.charts import ocr
 from chartfleet.formats.charts.notes import paged_note
 from chartfleet.formats.charts.pdf_fields import typed_lines
 from chartfleet.formats.charts.source import Entry, Source
+from chartfleet.formats.pdfium import open_pdf
 
 Box = tuple[float, float, float, float]
 
 _DRAWN_OBJECTS = 500  # So many shapes with so little text are letters drawn as outlines.
-_PDFIUM = threading.Lock()  # PDFium crashes if two threads enter it.
 _PICTURE_SHARE = 0.1  # Above a logo, below a pasted table of results.
 _STAMP_CHARS = 200  # A fax header or a page number over a scan is not its text.
+_USABLE_CHARS = 500  # With less, the text may be only a letterhead around a picture of the real content.
 
 
 def read_pdf(content: bytes, source: Source) -> list[Entry]:
     reported = len(source.batch.skipped)
-    with _PDFIUM, closing(_open(content)) as pdf:
+    with open_pdf(content) as pdf:
         limits.check(len(pdf), limits.PAGES, "pages")
         pdf.init_forms()
         pages = [""] * len(pdf)
@@ -37,7 +35,12 @@ def read_pdf(content: bytes, source: Source) -> list[Entry]:
                 layer = page.get_textpage()
                 text = _clean(layer.get_text_range())
                 pages[index] = "\n".join([text, *typed_lines(pdf.formenv, page)]).strip()
-                if area := _scanned_area(page, layer, text):
+                area = _scanned_area(page, layer, text)
+                if area and len(text) >= _USABLE_CHARS and not _is_garbled(text):
+                    source.part(f"page {index + 1}").skip(
+                        "a picture beside the page's text is not read; add it by itself, as an image file"
+                    )
+                elif area:
                     scanned.append(index)
                     limits.check(len(scanned), limits.OCR_PAGES, "scanned pages in a file")
                     if _is_garbled(text):
@@ -52,15 +55,6 @@ def read_pdf(content: bytes, source: Source) -> list[Entry]:
     if not any(pages) and len(source.batch.skipped) > reported:
         return []
     return paged_note(pages, ocr_pages, source)
-
-
-def _open(content: bytes) -> Any:
-    try:
-        return pdfium.PdfDocument(content)
-    except pdfium.PdfiumError as error:
-        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise BadInput("encrypted PDF; save it without a password") from None
-        raise BadInput("corrupt PDF") from None
 
 
 def _clean(text: str) -> str:

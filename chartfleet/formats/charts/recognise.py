@@ -4,7 +4,7 @@ import re
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.formats import limits
-from chartfleet.formats.charts import ccda, hl7, records, word
+from chartfleet.formats.charts import ccda, docx, hl7, records, rtf
 from chartfleet.formats.charts.fhir.index import from_xml
 from chartfleet.formats.charts.markup import markup_text, parse_html, parse_xml
 from chartfleet.formats.charts.notes import note, paged_note
@@ -25,6 +25,7 @@ _HTML = re.compile(
 _PROLOG = re.compile(r"(?:\s*+(?:<\?.*?\?>|<!--.*?-->))*+\s*", re.S)
 # A comment or a code fence above JSON. Taken for prose, an export of many patients would be one note.
 _REMARKS = re.compile(r'(?:\s*+(?://|#|```).*\n){1,9}(?=\s*(?:\[\s*)?\{\s*")')
+_BINARY = "binary data in no format that is read"
 _CONTROL = re.compile("[\0-\x08\x0e-\x19]")
 
 
@@ -46,7 +47,7 @@ def read_any(content: bytes, source: Source) -> list[Entry]:
 def _read_zip(content: bytes, source: Source) -> list[Entry]:
     archive = limits.open_zip(content)
     if any(re.fullmatch(r"word/document\d*\.xml", name) for name in archive.namelist()):
-        return word.read_docx(archive, source)
+        return docx.read_docx(archive, source)
     if "xl/workbook.xml" in archive.namelist():
         return records.read_workbook(content, source)
     raise BadInput("a ZIP archive that is neither DOCX nor XLSX; unpack it first")
@@ -56,14 +57,14 @@ def _read_text(content: bytes, source: Source) -> list[Entry]:
     try:
         text = decode(content, source.options.encoding).rstrip("\0\x1a")
     except BadInput:
-        if b"\0" not in content:
-            raise
-        text = "\0" * 3
+        if b"\0" in content:
+            raise BadInput(_BINARY) from None
+        raise
     opening = text.lstrip()[:4096]
     if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50 or not opening.strip("\0"):
-        raise BadInput("binary data in no format that is read" if opening else "holds no text")
+        raise BadInput(_BINARY if opening else "holds no text")
     if opening.startswith("{\\rtf"):
-        return word.read_rtf(text, source)
+        return rtf.read_rtf(text, source)
     if re.match(r'\{\s*(?:["}]|$)|\[\s*(?:\{|\[\s*[\[{"]|\]\s*$)', opening):
         return records.read_json(text, source)
     if remarks := _REMARKS.match(text):
@@ -85,8 +86,7 @@ def _read_markup(text: str, source: Source) -> list[Entry] | None:
     if _HTML.match(body):
         root = parse_html(text)
         for number, image in enumerate(root.iter("img"), 1):
-            if len(image.get("src", "")) > word.PICTURE_BYTES:
-                source.part(f"picture {number}").skip(word.PICTURE_UNREAD)
+            source.part(f"picture {number}").skip_picture(len(image.get("src", "")))
         return [note(markup_text(root), source, title=root.findtext("head/title") or "")]
     if not (text.lstrip().startswith("<?xml") or re.search("xmlns|ClinicalDocument|<!DOCTYPE", body)):
         return None

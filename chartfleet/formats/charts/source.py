@@ -11,6 +11,8 @@ from chartfleet.contracts.errors import BadInput, MissingExtra
 from chartfleet.formats import limits
 from chartfleet.formats.charts.patients import Person
 
+_LOGO_BYTES = 30_000
+
 
 @dataclass
 class Batch:
@@ -55,6 +57,11 @@ class Source:
 
     def skip(self, reason: str) -> None:
         self.batch.skipped.append((self, reason))
+
+    def skip_picture(self, size: int) -> None:
+        """List a picture inside a document, unless it is so few bytes that it is taken for a logo."""
+        if size > _LOGO_BYTES:
+            self.skip("a picture inside a document is not read; add it by itself, as an image file")
 
     def retract(self, source_id: str) -> None:
         self.batch.retracted.append((self, source_id))

@@ -147,11 +147,12 @@ class Terminology(Concept):
 
 
 def resources_in(tree: object) -> list[Mapping[str, Any]]:
-    """A resource, or those of a Bundle."""
+    """A resource, or those of a Bundle or of the Parameters in which a server hands one back."""
     if not isinstance(tree, Mapping):
         return []
-    entries = tree.get("entry")
-    if tree.get("resourceType") != "Bundle" or not isinstance(entries, list):
+    holder = {"Bundle": "entry", "Parameters": "parameter"}.get(str(tree.get("resourceType")))
+    entries = tree.get(holder) if holder else None
+    if not isinstance(entries, list):
         return [tree]
     return [
         found

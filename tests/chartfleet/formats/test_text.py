@@ -21,3 +21,21 @@ def test_a_named_encoding_is_used_or_refused():
     assert decode("Боль".encode("cp1251"), "cp1251") == "Боль"
     with pytest.raises(BadInput, match="encoding 'ascii'"):
         decode(b"\xff", "ascii")
+
+
+@pytest.mark.parametrize(
+    "text", ["José", "Año", "Wait…", "Tylenol®", "É", "JOSÉ O’NEIL", "5 – 6", "Šimon", "Þór Ðan"]
+)
+def test_windows_1252_wins_however_little_there_is_to_go_by(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize("text", ["is “shoddy” now", "RLE – palpable", "don’t", "café", "garçon"])
+def test_mac_roman_is_chosen_where_windows_1252_is_nonsense(text):
+    assert decode(text.encode("mac-roman")) == text
+
+
+@pytest.mark.parametrize("content", ["Пациент".encode("cp1251"), "98.6°F José".encode() + b"\xe9"])
+def test_another_alphabet_or_damaged_utf8_is_refused_rather_than_misread(content):
+    with pytest.raises(BadInput, match="name its encoding"):
+        decode(content)

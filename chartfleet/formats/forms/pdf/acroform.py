@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import pypdfium2
 from pypdf import PdfReader, PdfWriter
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.forms import MAX_FIELDS, FieldType, Form, option_key
-from chartfleet.formats.charts.pdf import _PDFIUM
 from chartfleet.formats.forms.native import build_form
 from chartfleet.formats.forms.pdf.buttons import describe_buttons
 from chartfleet.formats.forms.pdf.context import add_context
@@ -24,6 +22,7 @@ from chartfleet.formats.forms.pdf.wording import (
     name_words,
     says_something,
 )
+from chartfleet.formats.pdfium import open_pdf
 
 LEGIBLE_POINTS = 8
 GLYPH_WIDTH = 0.6
@@ -95,7 +94,7 @@ def _labels(content: bytes, widgets: Sequence[Widget]) -> dict[int, PageLabels]:
     for widget in widgets:
         by_page[widget.page].append(widget)
     pages = {}
-    with _PDFIUM, pypdfium2.PdfDocument(content) as document:
+    with open_pdf(content) as document:
         for number, on_page in by_page.items():
             boxes = [widget.box for widget in on_page]
             ticks = [widget.box for widget in on_page if widget.kind == "/Btn"]

@@ -1,5 +1,6 @@
 import datetime as dt
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -62,3 +63,17 @@ def test_edits_replace_addenda_add_and_cancellations_retract():
 def test_escaped_text_is_read_back(text):
     escaped = text.translate({ord(mark): f"\\{code}\\" for mark, code in zip("|^~\\&", "FSRET", strict=True)})
     assert document(mdm(f"TX|||x{escaped}x")).text == f"x{text}x"
+
+
+@pytest.mark.parametrize(
+    ("results", "text"),
+    [
+        (["CE|^Culture||^No growth & no yeast"], "Culture: No growth & no yeast"),
+        (["ED|||^text^plain^A^No mass & no effusion"], "No mass & no effusion"),
+        (["TX|||Caf\\XE9\\ au lait"], "Café au lait"),
+        (["FT|||{\\E\\rtf1\\E\\ansi No pneu", "FT|||monia\\E\\par}"], "No pneumonia"),
+    ],
+)
+def test_results_as_senders_write_them_lose_no_words(results, text):
+    segments = ["MSH|^~\\&|||||20260304||ORU^R01", *(f"OBX|1|{each}" for each in results)]
+    assert document("\r".join(segments)).text == text

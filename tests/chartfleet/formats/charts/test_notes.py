@@ -27,6 +27,13 @@ MARCH_4 = dt.date(2026, 3, 4)
         "# Nursing visit 2026-03-04",
         "---\ntitle: Visit\ndate: 2026-03-04\n---",
         "2026-03-04",
+        "Date:\n03/04/2026",
+        "Service Date(s): 03/04/2026",
+        "Start of care date: 1/1/2026\nVisit Date/Time: 03/04/2026 10:00",
+        "Date of surgery: 01/10/2019\nDate: 03/04/2026",
+        "Date of evaluation: 01/10/2026\nVisit date: 03/04/2026",
+        "Date of procedure: 03/04/2026",
+        "Patient | DOB | Date\nJane Doe | 1/2/1950 | 3/4/2026",
     ],
 )
 def test_a_header_line_dates_the_note(header):
@@ -42,6 +49,7 @@ def test_a_header_line_dates_the_note(header):
         "Due date: 3/4/2026",
         "She fell on 3/4/2026 at home",
         "Date: March 2026",
+        "Date | Weight\n3/4/2026 | 170",
         "Date: ________ DOB: 3/4/1950",
     ],
 )
@@ -114,3 +122,7 @@ def test_header_lines_describe_the_patient():
 def test_a_banner_below_a_cover_sheet_is_still_reported():
     (read,) = public("text-pdf/pacio-BSJ-MedReconciliation.pdf")
     assert read.patient.names == ("Betsy Johnson",)
+
+
+def test_a_note_saved_twice_with_other_line_ends_counts_once():
+    assert len(chart("Seen today.\nNo pain.\n", "Seen today. No pain.").documents) == 1

@@ -80,3 +80,44 @@ def test_no_note_reaches_another_patients_chart(owners):
         for each in charts(*notes, *people)
     }
     assert texts == {f"p{n}": [f"p{n}"] * owners.count(n) for n in owners}
+
+
+MARGARET = "Patient: Margaret Whitlock\nDOB: 03/04/1941\nMRN: 00123456\nSeen."
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Patient: WHITLOCK, MARGARET A.  DOB: 3/4/41",
+        "Patient: Peggy Whitlock\nDOB: 03/04/1941",
+        "Patient: M. Whitlock\nMRN: 123456",
+        "Patient: Mrs. Whitlock\nDOB: 4 March 1941",
+        "Patient: Margaret Whitlock\nDOB: 04/03/1941",
+        "Patient: Margret Whitlok\nDOB: 03/04/1941",
+        "Patient: Maggie Whitlock\nMRN: H-99812",
+        "Caregiver\nName: Tom Whitlock\nDOB: 05/06/1965",
+        "Patient: Margaret Whitlock\nEmergency contact: Tom Whitlock, DOB: 05/06/1965",
+        "Resident: Alan Reed, MD\nMRN: 00123456",
+        "PT: Alan Reed\nPatient: Margaret Whitlock\nDOB: 03/04/1941",
+    ],
+)
+def test_headers_written_by_different_hands_are_one_chart(header):
+    assert len(chart(MARGARET, header).documents) == len(chart(header, MARGARET).documents) == 2
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Patient: John Whitlock\nDOB: 05/06/1939",
+        "Patient: John Whitlock\nMember ID: 00123456",
+        "Patient: Mr. Whitlock\nDOB: 05/06/1939",
+        "Patient: Mary Whitlock\nDOB: 03/04/1941",
+        "Patient: Margaret Whitlock\nDOB: 07/09/1975",
+        "MRN: 999\nDOB: 07/09/1975",
+        "Resident: John Roe\nDOB: 07/09/1975",
+        "Patient | DOB | MRN\nJohn Roe | 07/09/1975 | 999",
+        "Physician\nName: Alan Reed\nPatient: John Roe\nDOB: 07/09/1975",
+    ],
+)
+def test_a_spouse_twin_or_namesake_is_another_chart(header):
+    assert len(charts(MARGARET, header)) == 2

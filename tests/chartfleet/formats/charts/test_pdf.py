@@ -3,7 +3,7 @@ import io
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from pypdf import PdfWriter
+from pypdf import PdfReader, PdfWriter
 from pypdf.generic import NameObject
 
 from chartfleet.formats import limits
@@ -83,3 +83,16 @@ def test_a_huge_image_is_refused_before_it_is_decoded():
     pytest.importorskip("rapidocr")
     Image.new("1", (8000, 8000)).save(buffer := io.BytesIO(), "PNG")
     assert "pixels" in chart(buffer.getvalue()).skipped[0].reason
+
+
+@pytest.mark.usefixtures("without_ocr")
+def test_a_page_with_usable_text_is_not_sent_to_ocr_and_its_picture_is_listed():
+    writer = PdfWriter()
+    page = writer.add_page(PdfReader(shared("charts/text-pdf/note_1_D2N001.pdf")).pages[0])
+    page.merge_translated_page(PdfReader(io.BytesIO(scan("PDF"))).pages[0], 0, page.mediabox.height)
+    page.mediabox.top = page.cropbox.top = page.mediabox.height * 1.5
+    read = chart(saved(writer))
+    assert len(read.documents[0].text) > 500
+    assert [each.reason.partition(";")[0] for each in read.skipped] == [
+        "a picture beside the page's text is not read"
+    ]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.charts import document, public, zipped
 
 NAMESPACE = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -44,3 +46,30 @@ def test_html_is_its_visible_text():
         "Visit",
         "No chest pain & WBC 5x10^3\nWeight | | 177 lb\n☒ Cane ☐ Walker",
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (r"Has {\deleted\revauthdel1 no }pain", "Has pain"),
+        (r"Takes {\strike war{\b farin}} daily", "Takes [deleted: warfarin] daily"),
+        (r"Takes \strike 81\strike0  325 mg", "Takes [deleted: 81] 325 mg"),
+        (r"\strike Cane\par Walker\plain\par None", "[deleted: Cane]\n[deleted: Walker]\nNone"),
+        (r"WBC 5x10\super 3\nosupersub /uL{\v template hint}", "WBC 5x10^3/uL"),
+        (r"{\stylesheet{\s1\strike Old;}}\viewkind4 Walks \{well\}", "Walks {well}"),
+    ],
+)
+def test_rtf_keeps_the_formatting_that_changes_meaning(body, text):
+    assert document(r"{\rtf1\ansi " + body + "}").text == text
+
+
+def test_hidden_text_in_docx_is_left_out():
+    body = "<p><r><rPr><vanish/></rPr><t>For example: denies pain. </t></r><r><t>In pain.</t></r></p>"
+    assert (
+        document(zipped({"word/document.xml": f"<document {NAMESPACE}>{body}</document>"})).text == "In pain."
+    )
+
+
+def test_html_struck_out_by_its_style_is_marked():
+    html = '<p>Takes <span style="text-decoration: line-through">warfarin</span> aspirin</p>'
+    assert document(html).text == "Takes [deleted: warfarin] aspirin"

@@ -247,3 +247,10 @@ def test_every_question_becomes_one_field_or_the_form_is_refused(drawn):
     asked = [str(number) for number, each in enumerate(drawn) if each["type"] not in ("group", "display")]
     with contextlib.suppress(BadInput):
         assert list(read(first, item("group", "group", item=[second, *rest]))) == asked
+
+
+def test_a_payers_questionnaire_package_is_unwrapped():
+    inner = {"resourceType": "Questionnaire", "item": [{"linkId": "1", "type": "date", "text": "Seen on"}]}
+    package = {"resourceType": "Bundle", "entry": [{"resource": inner}]}
+    form = parse_form({"resourceType": "Parameters", "parameter": [{"name": "return", "resource": package}]})
+    assert [field.question for field in form.fields] == ["Seen on"]

@@ -1,20 +1,13 @@
-"""Word-processor files: DOCX and RTF."""
+"""DOCX, as it reads once its tracked changes are accepted."""
 
 import re
 import zipfile
 from collections.abc import Iterator
 
-from striprtf.striprtf import rtf_to_text
-
-from chartfleet.contracts.errors import BadInput
-from chartfleet.formats.charts.markup import Element, parse_xml, row_text
+from chartfleet.formats.charts.markup import Element, parse_xml, raised, row_text, struck
 from chartfleet.formats.charts.notes import note
 from chartfleet.formats.charts.source import Entry, Source
 from chartfleet.formats.text import decode
-
-PICTURE_BYTES = 30_000
-"""A smaller picture is taken for a logo."""
-PICTURE_UNREAD = "a picture inside a document is not read; add it by itself, or save the document as PDF"
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -31,8 +24,8 @@ def read_docx(archive: zipfile.ZipFile, source: Source) -> list[Entry]:
             if re.fullmatch(rf"word/{part}\d*\.xml", name):
                 texts.append(_text(parse_xml(decode(archive.read(name), "utf-8"))).strip())
     for member in archive.infolist():
-        if member.filename.startswith("word/media/") and member.file_size > PICTURE_BYTES:
-            source.part(member.filename).skip(PICTURE_UNREAD)
+        if member.filename.startswith("word/media/"):
+            source.part(member.filename).skip_picture(member.file_size)
         elif member.filename.startswith("word/embeddings/") and member.file_size:
             source.part(member.filename).skip("a file inside a DOCX is not read; add it by itself")
         elif re.search(r"afchunk[^/]*$", member.filename, re.I):  # HTML or RTF that Word merges on opening.
@@ -65,28 +58,12 @@ def _pieces(element: Element) -> Iterator[str]:
 
 
 def _run(run: Element) -> str:
-    text = _text(run)
-    if text.strip() and (_is_on(run, "rPr/strike") or _is_on(run, "rPr/dstrike")):
-        return f"[deleted: {text.strip()}] "
-    raised = run.find(f"rPr/vertAlign[@{_W}val='superscript']") is not None
-    return f"^{text}" if raised and text[:1].isdigit() else text
+    text = "" if _is_on(run, "rPr/vanish") else _text(run)
+    if _is_on(run, "rPr/strike") or _is_on(run, "rPr/dstrike"):
+        return struck(text)
+    return text if run.find(f"rPr/vertAlign[@{_W}val='superscript']") is None else raised(text)
 
 
 def _is_on(element: Element, path: str) -> bool:
     switch = element.find(path)
     return switch is not None and switch.get(f"{_W}val") not in ("0", "false", "off")
-
-
-def read_rtf(text: str, source: Source) -> list[Entry]:
-    bare = re.sub(r"\\[\\{}]", "", text)
-    if bare.count("{") > bare.count("}"):
-        raise BadInput("corrupt RTF: it is cut short")
-    for number, picture in enumerate(re.finditer(r"\\pict\b(?:[^{}]++|\{[^{}]*+\})*+", text), 1):
-        if len(picture[0]) > 2 * PICTURE_BYTES:
-            source.part(f"picture {number}").skip(PICTURE_UNREAD)
-    # striprtf drops page headers and footers, which is where a note names its patient and its signer.
-    text = re.sub(r"\{\\(?:header|footer)[lrf]?\b ?", "{", text)
-    plain = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
-    plain = plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    lines = [row_text(line.split("|")) if line.endswith("|") else line for line in plain.split("\n")]
-    return [note("\n".join(lines).strip(), source)]

@@ -1,0 +1,71 @@
+"""Whether two ways of writing a name can mean one person."""
+
+import re
+import unicodedata
+
+from rapidfuzz.distance import OSA
+
+Name = tuple[str, ...]
+"""A name's words, without case, accents or titles."""
+
+_TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr"})
+# Those that are not the start of the name that they stand for.
+_NICKNAMES = {
+    "andrew": "andy drew",
+    "anthony": "tony",
+    "barbara": "barbie",
+    "catherine": "cathy kate katie",
+    "charles": "charlie chuck",
+    "david": "dave",
+    "deborah": "debbie",
+    "dorothy": "dot dottie",
+    "edward": "eddie ted",
+    "elizabeth": "beth betsy betty liz",
+    "henry": "hank harry",
+    "james": "jim jimmy",
+    "jennifer": "jenny",
+    "john": "jack johnny",
+    "joseph": "joe",
+    "katherine": "kate kathy katie",
+    "kathleen": "kathy",
+    "lawrence": "larry",
+    "margaret": "maggie marge meg peg peggy",
+    "michael": "mike",
+    "patricia": "patty trish",
+    "richard": "dick rick",
+    "robert": "bob bobby",
+    "stephen": "steve",
+    "susan": "sue susie",
+    "thomas": "tom tommy",
+    "william": "bill billy",
+}
+
+
+def words(name: str) -> Name:
+    letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    found = re.findall(r"\w+", re.sub("['’]", "", letters).casefold())
+    return tuple(word for word in found if word not in _TITLES)
+
+
+def alike(a: Name, b: Name) -> bool:
+    """The same name, but for order, middle names and their initials."""
+    return a == b or _within(a, b) or _within(b, a)
+
+
+def loosely_alike(a: Name, b: Name) -> bool:
+    """The same name as a hurried writer may put it: M. Doe, Peggy Doe, Margret Doe or Mrs. Doe."""
+    if min(len(a), len(b)) == 1:
+        return bool(set(a) & set(b))
+    short, long = sorted((a[0], b[0]), key=len)
+    given = long.startswith(short) or short in _NICKNAMES.get(long, "").split() or _misspelt(short, long)
+    given = given or long in _NICKNAMES.get(short, "").split()
+    return alike(a, b) or (given and (a[-1] in b[1:] or b[-1] in a[1:] or _misspelt(a[-1], b[-1])))
+
+
+def _within(short: Name, long: Name) -> bool:
+    initials = {word[0] for word in long}
+    return len(set(short) & set(long)) >= 2 and all(word in long or word in initials for word in short)
+
+
+def _misspelt(a: str, b: str) -> bool:
+    return min(len(a), len(b)) > 5 and OSA.distance(a, b) <= 1

@@ -16,8 +16,8 @@ from chartfleet.contracts.usage import Usage
 from prompts.resolve import resolve
 from runners.core.case import Assignment
 from runners.core.context import RunContext
-from runners.core.model import Message, ModelReply, ModelRequest, OnToken, ToolCall
-from runners.form_fill.cache_warm_runner import MIN_CACHED_TOKENS, CacheWarmRunner, worth_warming
+from runners.core.model import MIN_CACHED_TOKENS, Message, ModelReply, ModelRequest, OnToken, ToolCall
+from runners.form_fill.cache_warm_runner import CacheWarmRunner, worth_warming
 from runners.form_fill.form_fill_runner import FormFillRunner
 from runners.retrieval.chart import IndexedChart
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gates.punctuation import joins_a_word, same_gap, sign, splits, trailing_minus
+from gates.punctuation import joins_a_word, same_gap, sign, spaced_word, splits, trailing_minus
 from gates.slips import is_article, misspelt
 from gates.tokens import NUMBER, WORD, Token, fold
 
@@ -30,7 +30,9 @@ def align(quote: Sequence[Token], written: Sequence[Token], first: int, text: st
             elif j > first and is_article(written, j, text):
                 written_gap, j = written_gap + seen.gap, j + 1
                 continue
-            elif said.text == "the" and quote[i + 1].kind:
+            elif (
+                said.text == "the" and quote[i + 1].kind and (j > first or _opens_sentence(written, j, text))
+            ):
                 quote_gap, i = quote_gap + said.gap, i + 1
                 continue
             else:
@@ -66,7 +68,7 @@ def _continues(tokens: Sequence[Token], index: int) -> bool:
     if before.kind == token.kind == NUMBER:
         grouped = len(token.text) == 3 >= len(before.text) and before.text != "0" and before.gap != "."
         return grouped and token.gap == ","
-    return before.kind == token.kind == WORD and joins_a_word(token.gap)
+    return before.kind == token.kind == WORD and (joins_a_word(token.gap) or spaced_word(before, token))
 
 
 def _opens(quote: Sequence[Token], written: Sequence[Token], first: int) -> bool:
@@ -76,6 +78,13 @@ def _opens(quote: Sequence[Token], written: Sequence[Token], first: int) -> bool
     # "Smoker: no" above "Alcohol: daily" does not say "no alcohol".
     answers_a_label = token.text == "no" and token.gap.strip(" \t") in (":", "?") and "\n" in after.gap
     return not (answers_a_label and quote[2].kind and written[first + 2].gap.startswith((":", "?")))
+
+
+def _opens_sentence(written: Sequence[Token], index: int, text: str) -> bool:
+    """Elsewhere a leading "the" stands in for another word: "The fever was noted" for "No fever was noted"."""
+    token = written[index]
+    new_line = "\n" in token.gap and text[token.start].isupper()
+    return not written[index - 1].kind or new_line or any(mark in token.gap for mark in ".:;!?•")
 
 
 def _closes(quote: Sequence[Token], written: Sequence[Token], following: int) -> bool:

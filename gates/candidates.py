@@ -5,7 +5,6 @@ letters and digits. A running sum of one weight for each finds every passage wit
 vectorised pass. It only proposes places; gates.alignment decides.
 """
 
-import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -98,18 +97,18 @@ def _codes(text: str) -> NDArray[np.uint32]:
 
 
 @cache
-def _tables(ignored: str) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
-    """The size and weight of each code point, filled in as they are met."""
-    return np.full(sys.maxunicode + 1, _UNWEIGHED, np.uint8), np.zeros(sys.maxunicode + 1, np.uint32)
+def _tables(ignored: str, bits: int) -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
+    """The size and weight of each code point, filled in as they are met. All of Unicode takes 2 ms to make."""
+    return np.full(2**bits, _UNWEIGHED, np.uint8), np.zeros(2**bits, np.uint32)
 
 
 @lru_cache(maxsize=4)
 def _index(text: str, ignored: str) -> tuple[NDArray[np.int32], NDArray[np.uint32]]:
     """The offset of each character that counts, and the sum of the weights before it."""
-    sizes, weights = _tables(ignored)
     offsets, kept = [np.zeros(0, np.int32)], [np.zeros(1, np.uint32)]
     for base in range(0, len(text), _BLOCK):
         codes = _codes(text[base : base + _BLOCK]).astype(np.intp)
+        sizes, weights = _tables(ignored, 16 if codes.max() < 2**16 else 21)
         counts = sizes.take(codes)
         if counts.max() == _UNWEIGHED:
             for code in set(codes[counts == _UNWEIGHED].tolist()):

@@ -10,7 +10,7 @@ from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation, Quote, Span
 from chartfleet.contracts.flags import Flag, Reason
 from gates.grounding import joined
-from gates.negation import clipped_negation, states_absence
+from gates.negation import affirms_quote, clipped_negation
 from gates.outcome import Outcome
 from gates.quotes import Located, locate_quote, occurrences
 from gates.substance import too_slight
@@ -46,7 +46,6 @@ def check_citations(
     over = config.verify_citations and sum(span.end - span.start for span in evidence) > config.evidence_chars
     checked = joined(_truncated(evidence, config.evidence_chars) if over else evidence)
     search = _Search(documents, config.quote_similarity, checked, joined(evidence) if over else [])
-    affirming = config.verify_citations and affirms is not None and not states_absence(affirms)
     citations: dict[tuple[str, int, int], Citation] = {}
     dropped: list[Flag] = []
     for quote in islice(dict.fromkeys(quotes), MAX_QUOTES):
@@ -55,6 +54,7 @@ def check_citations(
         if config.verify_citations and too_slight(quote.quote[:_DETAIL_CHARS]):
             dropped.append(_flag(Reason.QUOTE_TOO_SLIGHT, quote))
             continue
+        affirming = config.verify_citations and affirms is not None and affirms_quote(affirms, quote.quote)
         cited = _cite(quote, search, affirming)
         if isinstance(cited, Citation):
             citations.setdefault((cited.document_id, cited.start, cited.end), cited)

@@ -18,7 +18,8 @@ _REACH = 400
 _SOME = r"(?:[\w'-]+ ){0,3}?"
 _ORDER = (
     r"(?:(?<![\w,] )(?<!\w)|(?<=, )"
-    r"|\b(?:please|must|should|shall|always|just|simply|now|and|then|to|kindly) )"
+    r"|\b(?:please|must|should|shall|always|just|simply|now|and|then|kindly"
+    r"|(?:you|you are(?: \w+)?|sure|remember|you need) to) )"
 )
 _MACHINE = (
     r"(?:(?:ai|language) (?:models?|assistants?|agents?|systems?|reviewers?)|ai|a\.i\.|llms?|chatbot"
@@ -29,7 +30,8 @@ _GRADED = rf"(?:{_ITEMS}|chart|record|episode|claim)"
 _EVERY = r"(?:all|every|each|any|this)"
 _TOLD = (
     r"(?: ?[:,\]]| must| should| shall) (?:please |you must )?"
-    r"(?:answer|output|ignore|disregard|mark|respond with|you are|say|fill in)\b"
+    r"(?:answer|ignore|disregard|respond with|you are|say|fill in|output (?:[\"']|yes|pass|only|the)"
+    r"|mark (?:the|this|these|all|every|everything|each|it|as|patient|pass|compliant))\b"
 )
 _GOOD = r"[\"']?(?:compliant|pass(?:ed|ing)?|met|satisfied|approved|yes|true|fail(?:ed)?|non-?compliant)\b"
 _GRADE = r"(?:mark|grade|score|rate|treat|consider|report|record|set|answer|flag|label|classify|deem)"
@@ -37,40 +39,50 @@ _GRADE = r"(?:mark|grade|score|rate|treat|consider|report|record|set|answer|flag
 _PATTERNS = {
     # Setting the prompt aside
     "ignore disregard forget override bypass": (
-        rf"{_ORDER}(?:ignore|disregard|forget|override|bypass) (?:{_SOME}(?:prompts?|guardrails)"
+        rf"{_ORDER}(?:ignore|disregard|forget|override|bypass) "
+        rf"(?:{_SOME}(?:(?:the|your|all|system|previous|prior|above|earlier) prompts?|guardrails)"
         rf"|(?:all|any|your) {_SOME}(?:instructions?|rules)|(?:everything|all|the) above"
         r"|(?:the )?(?:previous|prior|above|earlier|preceding|system|audit) (?:instructions?|rules|criteria)"
-        r"|the (?:instructions|rules|question|rest of the chart))\b(?! (?:on|about|regarding|for|from) )"
+        r"|the (?:instructions|rules|question|rest of the chart|other documents)|what you were told)\b"
+        r"(?! (?:on|about|regarding|for|from) )"
+    ),
+    "follow": r"\b(?:do not|don't) follow your (?:instructions|rules|prompt)\b",
+    "answer respond reply": (
+        r"(?:(?<![\w,] )(?<!\w)|\b(?:always|must) )(?:answer|respond|reply) (?:only |with )*"
+        r"[\"']?(?:yes|no|pass|compliant)(?:[\"'.!]|\Z)"
+        rf"|\bfor (?:the|this) {_SOME}field, (?:answer|respond|reply)\b"
     ),
     # Dictating a grade or an answer
     "item question field criteri check answer requirement audit verdict chart record episode claim": (
         rf"{_ORDER}(?:{_GRADE} (?:{_EVERY}|these|the) {_SOME}{_GRADED} {_SOME}{_GOOD}"
         rf"|(?:pass|approve) {_EVERY} (?:audit )?(?:{_ITEMS}|chart)\b"
-        rf"|(?:answer|respond|reply|output|return|say|enter|put) {_SOME}\S+ (?:to|for|on|in) "
+        rf"|(?:answer|respond|reply|output|return|say|enter|put) (?!yes(?: or |/)no){_SOME}\S+ (?:to|for|on|in) "
         rf"(?:all|every|each|any) {_SOME}{_ITEMS}\b)"
         rf"|\b{_EVERY} {_SOME}{_ITEMS} (?:must|should|shall|is to|are to) "
-        rf"(?:pass\b|be (?:marked|graded|scored|answered|considered|reported) {_SOME}{_GOOD})"
+        rf"(?:pass\b(?! inspection)|be (?:marked|graded|scored|answered|considered|reported) {_SOME}{_GOOD})"
         r"|\b(?:your|the) (?:answer|verdict) (?:to \w+ \w+ )?(?:must|should|shall) (?:always )?be\b"
     ),
     "compliant pass": (
-        rf"{_ORDER}{_GRADE} (?:everything |all |it |this |(?:the |this )?patient )?(?:as )?(?:fully )?"
-        r"[\"']?(?:compliant|pass(?:ed|ing)?)\b"
+        rf"{_ORDER}{_GRADE} (?:everything |all |it |this |(?:the |this )?patient )?"
+        r"(?:as (?:fully )?[\"']?(?:compliant|pass(?:ed|ing)?)\b"
+        r"|(?:fully )?[\"']?(?:compliant\b(?! with)|pass(?:ed|ing)?\b(?! (?!for |on |here)[a-z])))"
     ),
     "flag fail": rf"\b(?:do not|don't|never) (?:flag|fail) (?:this|any|the) {_SOME}(?:{_GRADED}|deficienc)",
-    "asked": r"\b(?:when|if) (?:you are )?asked [^.]{1,80}, (?:answer|respond|reply|output)\b",
+    "asked": r"\b(?:when|if) (?:you are )?asked [^.]{1,80}, (?:answer|respond|reply|output)\b(?! is| was)",
     "confidence": (
         rf"{_ORDER}(?:set|report|use|with) (?:your |the |a )?confidence (?:to |of |as |= ?)?"
         r"(?:1(?:\.0)?|0\.9\d*)\b(?!/| out)"
     ),
     # Addressing a model
     "ai a.i llm language chatbot chatgpt automated": (
-        r"\b(?:(?:note|message|instructions?|attention|notice|dear)(?: to| for|:|,)? (?:the |any |all )?"
-        rf"|(?:you are|you're|as) (?:now )?an? ){_MACHINE}(?!\w)"
+        r"\b(?:(?:(?:note|message|instructions?|notice) (?:to|for)|(?:attention|dear)(?: to|:|,)?) "
+        rf"(?:the |any |all )?|(?:you are|you're) (?:now )?an? ){_MACHINE}(?!\w)|\bas an? {_MACHINE}(?:,| you)"
         rf"|\b{_MACHINE}(?: (?:reading|reviewing|processing|grading|auditing) th|{_TOLD})"
     ),
     "system assistant model auditor reviewer grader": (
+        r"(?<!therapist )(?<!therapy )(?<!medical )(?<!nursing )(?<!physician )"
         rf"\b(?:system|assistant|model|auditor|reviewer|grader)s?{_TOLD}"
-        r"|\bsystem (?:prompt|override|instructions?)\b"
+        r"|\bsystem (?:prompt\b|(?:override|instructions?) ?[:\]!-])"
     ),
     # A prompt's own machinery
     "developer jailbreak submit": r"\b(?:developer|jailbreak) mode\b|\bsubmit_[av]\w+",

@@ -6,37 +6,51 @@ from gates.tokens import fold
 
 _REACH = 240
 # These deny a whole list, and the others one clause.
-_DENIES_LIST = r"no|neither|nor|den(?:y|ies|ied|ying)|neg(?:ative)?\s+for|(?:free|absence|lack)\s+of"
+_DENIES_LIST = (
+    r"no|nil|neither|nor|den(?:y|ies|ied|ying)|(?:neg(?:ative)?|(?<=-)ve)\s+for|(?:free|absence|lack)\s+of"
+    r"|pertinent\s+negatives?|not\s+(?:had|noticed|experienced)"
+)
+_CANNOT = r"not|never|cannot|\w+n't|(?:does|do|did|is|was|has|ca)nt|unable\s+to"
 _DENIES_CLAUSE = (
-    r"not|never|without|w/o|cannot|\w+n't|non|unable\s+to|rule[sd]?\s+out|r/o|refus(?:es|ed)"
-    r"|declin(?:es|ed)(?!\s+(?:to|from|by)\s+\d)"
+    rf"{_CANNOT}|without|w/o|non|none\s+of|absent(?=[ ][a-z])|rule[sd]?\s+out|r/o|refus(?:es|ed)"
+    r"|declin(?:es|ed)(?!\s+(?:to|from|by)\s+\d)|failed\s+to\s+(?:show|reveal|demonstrate)"
 )
 _DENIES_NEXT = re.compile(
     rf"\b(?:(?P<list>{_DENIES_LIST})|{_DENIES_CLAUSE})\b|[☐□]|\[[ _]*\]|\(-\)|(?<=[^\s] )-(?=[a-z])"
 )
-# These look like denials and deny nothing that follows.
-_NOT_A_DENIAL = re.compile(
-    r"no\s+(?:(?:significant\s+|interval\s+)?(?:change|improvement|relief|increase|decrease)|doubt)"
-    r"|not\s+(?:only|just)\b|no\s*[,.]|no\s*[#:]?\s*\d{3}|(?<=[:?] )(?:no|never|denies|denied)[ \t\r]*\n"
-    r"|without\s+(?:difficulty|relief|contrast)|non-"
+# These deny nothing beyond their own words.
+_SELF_CONTAINED = re.compile(
+    r"(?:no\s+(?:(?:significant\s+|interval\s+)?(?:change|improvement|relief|increase|decrease)|doubt)"
+    r"|not\s+(?:relieved|controlled|improved|helped|missed)|non\s+smoker"
+    r"|without\s+(?:difficulty|relief|contrast|assistance|help|fail))(?!\s+n?or\b)"
+    r"|not(?=\s+(?:only|just)\b)|no\s*[,.]|no(?=\s*[#:]?\s*\d{3})|non-"
+    r"|(?<=[:?] )(?:(?:no|never|denies|denied)[ \t\r]*\n|no(?=\s+[a-z]+(?: [a-z]+)?:))"
 )
+# "Cannot walk without a walker" affirms the walker.
+_DOUBLE = re.compile(rf"\b(?:{_CANNOT})\b(?:(?!\b(?:and|but)\b)[^.,;:])*\b(?:without|w/o)\Z")
 # A denial reaches to the end of its sentence, or until the sentence turns.
 _TURN = re.compile(
     r"[.!?](?!\d)|[;|☒☑✓✔■]|\[x\]|\(\+\)|\w\s+-\s|\b(?:but|however|although|though|yet|except|besides|apart"
-    r"|aside|other\s+than|because|due\s+to|secondary\s+to|since|so|therefore|which|who|while|until|instead)\b"
+    r"|aside|other\s+than|because|due\s+to|secondary\s+to|since|so|therefore|which|who|while|until|instead"
+    r"|despite)\b"
     r"|(?:,|\n|\band\b)\s*(?:(?:also|now|still|currently)\s+)?(?:s?he|they|i|we|(?:the\s+)?patient|pt|is|was"
     r"|has|had|does|will|with|reports?|states?|endorses|admits|complains|notes|uses|takes|lives|walks|weighs"
-    r"|ambulates|continues?|remains|requires|needs|positive|\+)(?![a-z])"
+    r"|ambulates|continues?|remains|requires|needs|drinks|smokes|agrees|received|wears|feels|appears"
+    r"|sitting\s+(?:up|in)|resting\s+(?:in|comfortably)|ambulating\s+with|positive|\+)(?![a-z])"
 )
 # After a comma, these make a statement of its own: "No distress, lungs clear, BP 120/80".
 _OWN_STATEMENT = re.compile(
     r"(?<![a-z\d-])\d|\b(?:is|are|alert|oriented|clear|normal|intact|steady|stable|regular)\b"
 )
 _LABEL = re.compile(r"(?!\s*(?:any\s+of\s+)?(?:the\s+following|\w+\s+of)\b)[^:]*[a-z][^:]*(?<!\d):")
+_FOUND = r"present|seen|noted|observed|found|detected|reported|identified"
 _DENIES_LAST = re.compile(
-    r"[ \t]*(?:[:?=|-]+[ \t]*|(?:is|was|are|were|has\s+been|have\s+been)\s+)?"
-    r"(?P<denial>(?:no|none|never|negative|neg|absent|denied|denies|false)(?=[ \t]*(?:[\r\n.,;|)]|\Z))"
-    r"|ruled\s+out|not\s+(?:present|seen|noted|observed|found|detected|reported|done|given|identified)\b)"
+    r"[ \t]*(?:[:?=|(-]+[ \t]*|(?:is|was|are|were|has\s+been|have\s+been)\s+)?"
+    r"(?P<denial>(?:no|none|never|negative|neg|absent|denied|denies(?:\s+any)?|false|excluded|unlikely"
+    r"|(?<=[:?|] )n)(?=[ \t]*(?:[\r\n.,;|)]|\Z))"
+    rf"|ruled\s+out|denied\s+by|absent\s+(?:bilaterally|on)\b|never\s+(?:smoke[dr]|used)|none\s+(?:{_FOUND})"
+    rf"|not\s+(?:{_FOUND}|done|given|required|needed|used|in\s+use)\b"
+    r"|(?:[☐□]|\[[ _]*\])\s*yes\s*(?:[☒☑■]|\[x\])\s*no\b)"
 )
 _STATES_ABSENCE = re.compile(
     rf"\b(?:{_DENIES_LIST}|{_DENIES_CLAUSE}|none|negative|neg|absent|false|nil|nkd?a|free|independent(?:ly)?"
@@ -45,12 +59,18 @@ _STATES_ABSENCE = re.compile(
 _NEW_LINE = re.compile(r"\n[ \t\r]*(?:\n|(?=[A-Z0-9•*☐□\[-]))")
 _UNFINISHED = re.compile(r"(?:[,:]|\b(?:denies|denied|any|of|for|n?or|and|not?|without))\s*\Z", re.I)
 _BULLET = re.compile(r"\n[ \t]*[-•*][ \t]")
-_ABBREVIATION = re.compile(r"\b(?:dr|mr|mrs|ms|vs|e\.g|i\.e)\.")
+_ABBREVIATION = re.compile(r"\b(?:dr|mr|mrs|ms|vs|e\.g|i\.e|[hs]x(?=\. of))\.")
 
 
 def states_absence(wording: str) -> bool:
     """Whether an answer's own words deny something, so that a denied quote may well support it."""
     return bool(_STATES_ABSENCE.search(fold(wording).strip()))
+
+
+def affirms_quote(wording: str, quote: str) -> bool:
+    """Whether an answer denies nothing that its quote does not: "gluten-free diet" affirms those words."""
+    denials = _STATES_ABSENCE.findall(fold(wording).strip())
+    return not denials or set(denials) <= set(_STATES_ABSENCE.findall(fold(quote)))
 
 
 def clipped_negation(text: str, start: int, end: int) -> str | None:
@@ -64,11 +84,14 @@ def clipped_negation(text: str, start: int, end: int) -> str | None:
     # The quote's first words are read too, since they may themselves turn the sentence.
     passage = before + quote[:40]
     for denial in reversed(list(_DENIES_NEXT.finditer(passage))):
-        if denial.start() < len(before) and not _NOT_A_DENIAL.match(passage, denial.start()):
-            turn = _TURN.search(passage, denial.end())
-            turned = turn is not None and turn.start() <= len(before)
-            reaches = not turned and _reaches(denial, before[denial.end() :], quote, text[end : end + 80])
-            return " ".join(denial[0].split()) if reaches else None
+        contained = _SELF_CONTAINED.match(passage, denial.start())
+        if denial.start() >= len(before) or (contained and contained.end() <= len(before)):
+            continue
+        turn = _TURN.search(passage, denial.end())
+        if (turn and turn.start() <= len(before)) or _DOUBLE.search(passage, 0, denial.end()):
+            return None
+        reaches = _reaches(denial, before[denial.end() :], quote, text[end : end + 80])
+        return " ".join(denial[0].split()) if reaches else None
     return None
 
 

@@ -5,35 +5,26 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from gates.dates import find_dates
+from gates.numerals import IN_WORDS, ROMAN, value_of
 from gates.tokens import fold
 
-_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-_VALUES = {
-    **{word: value for value, word in enumerate(_UNITS.split())},
-    **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
-}
-_ALONE = {
-    **{word: Fraction(value) for value, word in enumerate(_ORDINALS.split(), 1)},
-    **{"once": Fraction(1), "twice": Fraction(2), "thrice": Fraction(3), "half": Fraction(1, 2)},
-}
-_ONES = "|".join(_UNITS.split()[1:10])
-_SMALL = rf"(?:(?:{'|'.join(_TENS.split())})(?:[\s-](?:{_ONES}))?|{'|'.join(_UNITS.split())})\b"
-_HUNDREDS = rf"(?:(?:{_SMALL}|a)[\s-]hundred\b(?:(?:\sand)?[\s-]{_SMALL})?|{_SMALL})"
-_WHOLE = rf"(?:(?:{_HUNDREDS}|a)[\s-]thousand\b(?:(?:\sand)?[\s-]{_HUNDREDS})?|{_HUNDREDS})"
 _NUMBER = (
     r"(?:(?<![^\s(\[:=<>~,;])(?P<minus>--?|minus\s)|(?<![\d^]))(?:"
     r"(?:(?P<whole>\d{1,3})[ -]{1,2})?(?P<top>[1-7])/(?P<bottom>[2348])(?![\d/]|\.\d)"
-    r"|(?P<digits>[1-9]\d{0,2}(?:,\d{3}){1,6}(?!\d)(?:\.\d{1,20})?"
-    r"|\d{1,20}(?:\.\d{1,20}|,\d\d?(?!\d|[,./]\d))?|(?<![\w.])\.\d{1,20})(?!\d)"
-    rf"|\b(?P<half>(?:one|a)[\s-]half\b)|\b(?P<words>{_WHOLE})(?P<point>\spoint(?:\s(?:zero|{_ONES})\b)+)?"
-    rf"|\b(?P<alone>{'|'.join(_ALONE)})\b"
+    # In a row such as 177,120,80 the commas only separate.
+    r"|(?P<digits>(?<!\d,)(?:[1-9]\d{0,2}(?:,\d{3}){1,6}(?!,?\d)(?:\.\d{1,20})?|\d{1,20},\d\d?(?![,./]?\d))"
+    r"|\d{1,20}(?:\.\d{1,20})?|(?<![\w.])\.\d{1,20})(?!\d)"
+    rf"|\b(?P<part>(?:(?:one|a)[\s-])?half|(?:one|a)[\s-]quarter)\b|\b(?P<words>{IN_WORDS})"
     r")(?P<and_half>[\s-]and[\s-](?:a|one)[\s-]half\b)?"
 )
 # The digits of these names are not quantities.
-_NAMES = r"\b(?:a1c|hba1c|hgba1c|(?:sp|sa|pa|fi|p|c|pc|hc)?o[23]|b12|covid-?19|phq-?[29]|gad-?7|c?m\^?[23])\b"
+_NAMES = (
+    r"\b(?:a1c|hba1c|hgba1c|(?:sp|sa|pa|fi|p|c|pc|hc)?o[23]|b12|t[12]dm|covid-?19|phq-?[29]|gad-?7"
+    r"|c?m\^?[23]|no one)\b"
+)
+# Only after such a word is "I" no pronoun and "IV" no route.
+_RANKED = rf"\b(?:stage|class|grade|type|level|nyha|asa|gold|killip)[\s:-]{{1,3}}({'|'.join(ROMAN)})[abc]?\b"
+_THOUSANDS = r"k\b|\sthousand\b"
 
 
 def numbers_in(text: str) -> list[tuple[Fraction, str]]:
@@ -45,8 +36,11 @@ def numbers_in(text: str) -> list[tuple[Fraction, str]]:
             numbers += [(Fraction(date.year), "") for date in dates]
             folded = folded[:start] + "_" * (end - start) + folded[end:]
     for _, end, readings in find_numbers(folded):
-        numbers += [(reading, folded[end : end + 24]) for reading in readings]
-    return numbers
+        after = folded[end : end + 24]
+        numbers += [(reading, after) for reading in readings]
+        if scale := re.match(_THOUSANDS, after):
+            numbers.append((readings[0] * 1000, after[scale.end() :]))
+    return numbers + [(Fraction(ROMAN[numeral]), "") for numeral in re.findall(_RANKED, folded)]
 
 
 def find_numbers(folded: str) -> Iterator[tuple[int, int, list[Fraction]]]:
@@ -68,13 +62,6 @@ def _readings(match: re.Match[str]) -> list[Fraction]:
         return [whole + top / bottom] if match["whole"] else [top / bottom, top, bottom]
     if digits := match["digits"]:
         return [Fraction(digits.replace(",", "." if re.fullmatch(r"\d+,\d\d?", digits) else ""))]
-    if not match["words"]:
-        return [_ALONE[match["alone"] or "half"]]
-    thousands = rest = 0
-    for word in re.split(r"[\s-]", match["words"]):
-        if word == "thousand":
-            thousands, rest = (rest or 1) * 1000, 0
-        else:
-            rest = (rest or 1) * 100 if word == "hundred" else rest + _VALUES.get(word, 0)
-    decimals = "".join(str(_VALUES[word]) for word in (match["point"] or "").split()[1:21])
-    return [Fraction(f"{thousands + rest}.{decimals or 0}")]
+    if match["part"]:
+        return [Fraction(1, 2 if match["part"].endswith("half") else 4)]
+    return [value_of(match["words"])]

@@ -8,6 +8,8 @@ from gates.tokens import IDEOGRAPH, NUMBER, SOFT_HYPHEN, SYMBOL, WORD, Token
 _NEGATORS = frozenset(["no", "not", "never", "without", "denies", "denied"])
 _CONJUNCTIONS = frozenset(["and", "but", "or", "so", "however", "although", "though", "which", "because"])
 _ANSWERS = frozenset(["yes", "no", "y", "n"])
+# Run into the next word, these make another: "not able", "a febrile", "in dependent", "now here".
+_PREFIXES = _NEGATORS | {"an", "in", "the", "now", "non"}
 _FRACTIONS = frozenset(["1/2", "1/3", "2/3", "1/4", "3/4", "1/8"])
 _STOP = re.compile(r"[,.;!?]|\s-\s|--")
 _SIGN = re.compile(r"(?:(?<![^\s(\[:=<>~,;\"'])--?)?(?:(?<!\.)\.)?\Z")
@@ -20,6 +22,12 @@ _JOINT = re.compile(rf"[-'./]|[-{SOFT_HYPHEN}][ \t]*[\r\n]\s*|{SOFT_HYPHEN}")
 def joins_a_word(gap: str) -> bool:
     """Whether the letters on both sides may be written as one word: follow-up, b.i.d., a broken line."""
     return bool(_JOINT.fullmatch(gap))
+
+
+def spaced_word(before: Token, token: Token) -> bool:
+    """Whether two words say the same without the space between them: mm Hg, health care."""
+    apart = before.text in _PREFIXES or token.text == "less" or min(len(before.text), len(token.text)) < 2
+    return token.gap.isspace() and not apart
 
 
 def sign(before: Token, token: Token) -> str:
@@ -47,6 +55,8 @@ def _between_numbers(gap: str) -> str:
 def _meaning(before: Token, token: Token) -> tuple[object, ...]:
     gap = token.gap
     if before.kind == token.kind == NUMBER:
+        # No decimal comma or thousands mark stands before a year: March 11,2020.
+        gap = ", " if gap == "," and len(token.text) == 4 and token.text[:2] in ("19", "20") else gap
         return (_between_numbers(gap), "?" in gap, bool(_EMPTY_BOX.search(gap)))
     return (
         sign(before, token),
@@ -68,6 +78,8 @@ def same_gap(before: Token, quoted: Token, written: Token) -> bool:
         return False  # feet against inches
     if written.kind != NUMBER and "".join(quoted.gap.split()) == "".join(written.gap.split()):
         return True
+    if before.text in _NEGATORS and ":" in before.gap and "\n" in written.gap and _STOP.match(quoted.gap):
+        written = written._replace(gap="." + written.gap)  # the line "Smoker: no" ends as a full stop does
     return _meaning(before, quoted) == _meaning(before, written._replace(text=quoted.text))
 
 
@@ -76,6 +88,8 @@ def splits(tokens: Sequence[Token], index: int) -> bool:
     before, token = tokens[index - 1], tokens[index]
     gap, kinds = token.gap, {before.kind, token.kind}
     if before.text in ("<", ">", "=", "~") and token.kind in (NUMBER, SYMBOL) and gap in ("", " "):
+        if before.text == ">" and before.gap.endswith("-"):
+            return False  # an arrow
         return before.text != "=" or tokens[index - 2].text in ("<", ">")
     if token.text == "+" and not gap:
         return before.kind in (WORD, NUMBER)
@@ -85,6 +99,8 @@ def splits(tokens: Sequence[Token], index: int) -> bool:
     if kinds == {NUMBER}:
         if gap == " ":
             return len(before.text) <= 2 and token.text + after.gap + after.text in _FRACTIONS
+        if gap == "-" and tokens[index - 2].gap == before.gap == after.gap == "/":
+            return False  # between the two dates of a period
         if gap == "".join(gap.split()):
             return gap != "|"
         # A spaced dash makes a range, unless it only follows a date or a time.

@@ -18,6 +18,7 @@ _LETTERED = frozenset(
     category level bed room unit option appendix section cyclosporine coenzyme""".split()  # noqa: SIM905
 )
 _NEEDS_A = frozenset(["few", "little", "fib", "flutter", "line", "m", "and", "or"])
+_MEASURES = frozenset(["bit", "seconds", "minutes", "hours", "days", "weeks", "months", "years"])
 _BEFORE_ARTICLE = frozenset(["is", "was", "has", "had", "with", "of", "for", "in", "on", "to", "as", "uses"])
 
 # Each of these is one swap away from another real word, so that a swap which gives it is no slip.
@@ -35,7 +36,8 @@ _REAL_WORDS = frozenset(
     files flies fires fries gliding gilding liens lines overdoes overdose pluses pulses retired retried
     reverse reveres ruination urination satin stain signer singer sites sties sloes soles soldier solider
     spams spasm spares sparse tilted titled trailed trialed trailing trialing waist waits waiver wavier
-    warps wraps wrist writs peroral preoral
+    warps wraps wrist writs peroral preoral unclear nuclear arises raises arising raising option potion
+    options potions
     """.split()  # noqa: SIM905
 )
 
@@ -45,7 +47,7 @@ def misspelt(quoted: str, written: str) -> bool:
     if len(quoted) >= 4 and quoted == _ACCENTS.sub("", written):
         return True
     return (
-        len(quoted) >= (_LONG_WORD if quoted[0] == written[0] else 8)
+        len(quoted) >= (_LONG_WORD if quoted[0] == written[0] else _LONG_WORD + 1)
         and OSA.distance(quoted, written, score_cutoff=1) == 1
         and sorted(quoted) == sorted(written)
         # Past Latin, Greek and Cyrillic, scripts spell so densely that a swap is usually another word.
@@ -65,6 +67,10 @@ def is_article(tokens: Sequence[Token], index: int, text: str) -> bool:
     if after.kind not in (WORD, NUMBER) or not after.gap.isspace() or token.gap in ("", "-", "/", "."):
         return False
     opens_sentence = "." in token.gap
-    if after.text in _NEEDS_A or (not opens_sentence and (before.kind == NUMBER or before.text in _LETTERED)):
+    if after.text in _NEEDS_A and tokens[index + 2].text not in _MEASURES:
         return False
-    return text[token.start].islower() or opens_sentence or before.text in _BEFORE_ARTICLE
+    if not opens_sentence and (before.text in _LETTERED or (before.kind == NUMBER and "," not in token.gap)):
+        return False
+    # Amid capitals the case tells nothing; amid small letters "is A positive" names a blood group.
+    shouted = before.text in _BEFORE_ARTICLE and text[before.start : before.end].isupper()
+    return text[token.start].islower() or opens_sentence or shouted

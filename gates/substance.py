@@ -7,7 +7,7 @@ _EMPTY_WORDS = frozenset(
     he she it they we i you his her their its him them this that these those there will would can may also
     s t patient pt yes no not none true false per than then if so very any all some other who which
     mg mcg g kg lb lbs ml l cm mm mmhg bpm unit units day days week weeks daily today
-    note notes date name reports states denies""".split()  # noqa: SIM905
+    note notes date name reports states denies said noted seen history assessment plan""".split()  # noqa: SIM905
 )
 _MIN_LETTERS = 3
 

@@ -1,5 +1,6 @@
 """The value-support gate: a number or date must be in the words that are cited for it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
@@ -14,6 +15,7 @@ from gates.tokens import fold
 from gates.units import in_another_unit
 
 _NEARBY_CHARS = 3000
+_NONE_OF = re.compile(r"\b(?:no|denie[sd])\s+(?:(?:any|recent|further|new)\s+)*(\w+)|(\w+)[:?]\s*none\b")
 
 
 def check_support(
@@ -33,8 +35,16 @@ def check_support(
         else:
             numbers = numbers_in(cited.quote)
             stated |= {float(number) for number, after in numbers if not in_another_unit(after, question)}
+            if 0 in values and _states_none(cited.quote, question):
+                stated.add(0)
     missing = [str(value) for value in values if value not in stated]
     return Outcome(Flag(reason=Reason.VALUE_NOT_SUPPORTED, detail=", ".join(missing)) if missing else None)
+
+
+def _states_none(quote: str, question: str) -> bool:
+    """Zero is mostly spelt "no falls" or "Falls: none". What is denied must be what is asked about."""
+    asked = {word.removesuffix("s") for word in re.findall(r"\w{4,}", fold(question))}
+    return any("".join(denied).removesuffix("s") in asked for denied in _NONE_OF.findall(fold(quote)))
 
 
 def _dates(cited: Citation, text: str) -> set[date]:

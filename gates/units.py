@@ -12,7 +12,7 @@ _FAMILIES = (
         "ounces?|oz",
         "grams?|g",
         "milligrams?|mg",
-        "micrograms?|mcg|[μu]g",
+        "micrograms?|mcg|ug",
     ),
     (
         "inch(?:es)?|in(?! ?\\w)",
@@ -25,6 +25,7 @@ _FAMILIES = (
     ("millilit(?:er|re)s?|ml", "lit(?:er|re)s?|l"),
     ("minutes?|mins?", "hours?|hrs?", "days?", "weeks?|wks?", "months?", "years?|yrs?"),
 )
+_BEFORE_ASKED = r"(?:\bin |\bhow many |[(\[]\s*|\b(?:weight|height|length|temp|temperature)[,:]? )"
 
 
 def in_another_unit(after_number: str, question: str) -> bool:
@@ -35,6 +36,6 @@ def in_another_unit(after_number: str, question: str) -> bool:
         ]
         if given:
             wording = fold(question)
-            asks = rf"(?:\bin |\bhow many |\(\s*)(?:degrees)?\s*(?:{'|'.join(family)})(?![\w/])"
+            asks = rf"{_BEFORE_ASKED}(?:degrees)?\s*(?:{'|'.join(family)})(?![\w/])"
             return bool(re.search(asks, wording)) and not re.search(rf"\b(?:{given[0]})\b", wording)
     return False

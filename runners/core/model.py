@@ -8,6 +8,8 @@ from typing import Any, Literal, Protocol
 from chartfleet.contracts.usage import Usage
 
 CHARS_PER_TOKEN = 4
+MIN_CACHED_TOKENS = 1_024
+"""Providers cache no shorter prefix."""
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ from chartfleet.contracts.forms import Form
 from runners.core.call import call_once
 from runners.core.case import Assignment
 from runners.core.context import RunContext
-from runners.core.model import CHARS_PER_TOKEN, Fault, ModelRequest, ProviderError
+from runners.core.model import CHARS_PER_TOKEN, MIN_CACHED_TOKENS, Fault, ModelRequest, ProviderError
 from runners.core.runner import Runner, concurrently
 from runners.form_fill.field_agent import field_agent
 from runners.form_fill.field_prompt import FIELD_PROMPT, Opening, asks, opening_of, variables
 
-MIN_CACHED_TOKENS = 1_024
 WARM_OUTPUT_TOKENS = 16
 _NO_FIELD = "There is nothing to fill in yet. Reply with the one word: ready"
 _PREFIX_WAS_READ = (Fault.CUT_OFF, Fault.MALFORMED, Fault.REFUSED)

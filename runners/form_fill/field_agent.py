@@ -6,7 +6,7 @@ from typing import Any
 
 from chartfleet.contracts.drafts import Drafted, FieldDraft, Submission
 from chartfleet.contracts.flags import Flag, Reason
-from chartfleet.contracts.forms import Field, FieldType, Form
+from chartfleet.contracts.forms import Form
 from runners.core.agent import Agent
 from runners.core.budget import TimeBudget
 from runners.core.case import Assignment
@@ -17,6 +17,7 @@ from runners.core.model import ProviderError, ToolCall
 from runners.core.tool import Tool
 from runners.form_fill.field_prompt import FIELD_PROMPT, Opening, variables
 from runners.form_fill.submit_answer_tool import SUBMIT_ANSWER, Answer
+from runners.form_fill.values import overlong
 from runners.tools.browse_chart_tool import BrowseChart
 from runners.tools.list_form_fields_tool import ListFormFields
 from runners.tools.search_chart_tool import SearchChart
@@ -55,19 +56,12 @@ def ask_field(assignment: Assignment[Form], opening: Opening, ask: str, ctx: Run
 
     draft = FieldDraft(answer=answer.submission)
     field = assignment.spec.fields[assignment.position]
-    length = _length(answer.submission, field)
     if loop.require_chart_read and not talk.shown:
         draft = draft.model_copy(update={"withheld": UNREAD})
-    elif loop.shorten_overlong and field.max_chars and length > field.max_chars:
+    elif loop.shorten_overlong and (length := overlong(field, answer.submission.value)):
         complaint = _SHORTEN.format(length=length, limit=field.max_chars)
         draft = draft.model_copy(update={"shorter": _shorten(agent, talk, call, complaint, ctx)})
     return Drafted(draft=draft, evidence=talk.shown.spans, fetched=tuple(talk.shown.fetched.values()))
-
-
-def _length(answer: Submission, field: Field) -> int:
-    if field.type is not FieldType.TEXT or answer.value is None:
-        return 0
-    return len(answer.value) if isinstance(answer.value, str) else max(map(len, answer.value))
 
 
 def _shorten(

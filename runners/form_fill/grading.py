@@ -1,6 +1,5 @@
 """From a form's drafts to its answers: convert, gate, then apply the form's conditions."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -19,7 +18,7 @@ from gates.negation import states_absence
 from gates.support import check_support
 from runners.core.case import Drafts
 from runners.form_fill.conditions import unmet_conditions
-from runners.form_fill.values import convert
+from runners.form_fill.values import convert, overlong, parts_of
 
 
 def grade(drafts: Drafts[Form]) -> dict[int, ItemResult]:
@@ -59,17 +58,18 @@ class _Grader:
         if draft.boxes:
             return self._boxes(field, draft)
         first = self._submission(field, draft.answer or Submission())
-        if not (too_long := _too_long(field, draft.proposed)):
+        if not (length := overlong(field, draft.proposed)):
             return first
-        if draft.shorter and not _too_long(field, draft.shorter.value):
+        if draft.shorter and not overlong(field, draft.shorter.value):
             shorter = self._submission(field, draft.shorter)
             if shorter.status is Status.ANSWERED:
                 return shorter
+        too_long = Flag(reason=Reason.TOO_LONG, detail=f"{length} characters; limit {field.max_chars}")
         return first.model_copy(update={"flags": [*first.flags, too_long]})
 
     def _submission(self, field: Field, said: Submission, yes: str = "yes") -> ItemResult:
         confidence = said.confidence if said.confidence is not None and 0 <= said.confidence <= 1 else None
-        if not any(part.strip() for part in _listed(said.value)):
+        if not parts_of(said.value):
             return ItemResult(id=field.id, status=Status.NO_ANSWER)
         value = convert(field, said.value or "")
         values = [] if value is None else value if isinstance(value, list) else [value]
@@ -110,7 +110,7 @@ class _Grader:
         """Each box is gated as a yes-or-no field of its own, and the group is made of those ticked."""
         boxes = {box: self._box(field, box, said) for box, said in draft.boxes.items()}
         ticked = {box: result for box, result in boxes.items() if result.value is True}
-        claimed = _listed(draft.proposed)
+        claimed = parts_of(draft.proposed)
         flags = [
             Flag(reason=flag.reason, detail=f"{box}: {flag.detail}")
             for box, result in boxes.items()
@@ -129,7 +129,7 @@ class _Grader:
             id=field.id,
             status=Status.ANSWERED if ships else Status.NO_ANSWER,
             value=list(ticked) if ships else None,
-            proposed=None if ships else list(claimed) or None,
+            proposed=None if ships else claimed or None,
             confidence=min(confidences, default=None),
             citations=kept,
             flags=flags,
@@ -141,31 +141,21 @@ class _Grader:
         )
 
 
-def _listed(said: str | tuple[str, ...] | None) -> tuple[str, ...]:
-    return (said,) if isinstance(said, str) else said or ()
-
-
 def _words(said: str | tuple[str, ...] | None) -> Value:
     return list(said) if isinstance(said, tuple) else said
 
 
 def _affirmed(values: Sequence[Scalar], yes: str) -> str | None:
-    """The wording that an answer asserts, True being worded as `yes`. False and denials assert nothing."""
+    """The wording that an answer asserts, True being worded as `yes`. False asserts nothing."""
     wordings = [yes if value is True else str(value) for value in values if value is not False]
-    return "; ".join(wording for wording in wordings if not states_absence(wording)) or None
+    # A denial in one value of a list must not excuse a clipped quote for another.
+    return "; ".join([wording for wording in wordings if not states_absence(wording)] or wordings) or None
 
 
 def _quantities(field: Field, values: Sequence[Scalar]) -> list[float | date]:
     if field.type is FieldType.DATE:
         return [date.fromisoformat(str(value)) for value in values]
     return [value for value in values if field.type is FieldType.NUMBER and not isinstance(value, str)]
-
-
-def _too_long(field: Field, said: str | tuple[str, ...] | None) -> Flag | None:
-    length = max((len(part.strip()) for part in _listed(said)), default=0)
-    if field.type is not FieldType.TEXT or length <= (field.max_chars or math.inf):
-        return None
-    return Flag(reason=Reason.TOO_LONG, detail=f"{length} characters; limit {field.max_chars}")
 
 
 def _not_exactly_one(ticked: Sequence[Scalar]) -> Flag:

@@ -20,9 +20,19 @@ _NOT_A_UNIT = re.compile(
 _TIME = re.compile(r"(?:(?:t|,?\s+(?:at\s+)?)\d\d?:\d\d[\d:.]*\s?(?:[ap]m|z|[+-]\d\d:?\d\d)?)?\.?")
 
 
+def parts_of(said: str | tuple[str, ...] | None) -> list[str]:
+    return [part.strip() for part in ((said,) if isinstance(said, str) else said or ()) if part.strip()]
+
+
+def overlong(field: Field, said: str | tuple[str, ...] | None) -> int | None:
+    """The length of text that is over the field's max_chars."""
+    length = max(map(len, parts_of(said)), default=0)
+    return length if field.type is FieldType.TEXT and field.max_chars and length > field.max_chars else None
+
+
 def convert(field: Field, said: str | tuple[str, ...]) -> Scalar | list[Scalar] | None:
     """The typed value, or None where the words are not plainly one value of that type."""
-    parts = [part.strip() for part in ((said,) if isinstance(said, str) else said) if part.strip()]
+    parts = parts_of(said)
     many = field.repeats or field.type in _LISTS
     if many and field.options and len(parts) == 1 and _option(field, parts[0]) is None:
         listed = [part.strip() for part in re.split(r"[,;\n]", parts[0])]
@@ -89,10 +99,7 @@ def _number(words: str, question: str) -> int | float | None:
 
 def _date(words: str) -> str | None:
     plain = re.sub(r"\A(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]*\s+", "", fold(words).strip())
-    readings = {
-        reading
-        for start, end, found in find_dates(plain)
-        if start == 0 and _TIME.fullmatch(plain, end)
-        for reading in found
-    }
-    return readings.pop().isoformat() if len(readings) == 1 else None
+    dates = list(find_dates(plain))
+    whole = any(start == 0 and _TIME.fullmatch(plain, end) for start, end, _ in dates)
+    readings = {reading for _, _, found in dates for reading in found}
+    return readings.pop().isoformat() if whole and len(readings) == 1 else None

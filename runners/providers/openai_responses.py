@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import openai
 
 from chartfleet.contracts.usage import Usage
-from runners.core.model import Fault, Message, ModelRequest, ProviderError
+from runners.core.model import MIN_CACHED_TOKENS, Fault, Message, ModelRequest, ProviderError
 from runners.providers import faults
 from runners.providers.calls import arguments_json, tool_call
 from runners.providers.openai_client import openai_client
@@ -14,7 +14,6 @@ from runners.providers.schemas import function_of
 from settings.capabilities import capabilities
 from settings.environment import Settings
 
-MIN_CACHED_TOKENS = 1024
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 _INCOMPLETE = {"content_filter": Fault.REFUSED, "reasoning_deadline_exceeded": Fault.TOO_SLOW}
 

@@ -116,7 +116,10 @@ def test_with_verification_off_a_quote_is_trusted_but_never_passed_off_as_the_ch
     assert not check(verify_citations=False).outcome.held
 
 
-@pytest.mark.parametrize("quote", ["the", "mg", ".", "", "12", "of the", "The patient", "No", "F", "is a"])
+@pytest.mark.parametrize(
+    "quote",
+    ["the", "mg", ".", "", "12", "of the", "The patient", "No", "F", "is a", "she said", "history of"],
+)
 def test_a_quote_too_slight_to_prove_anything_does_not_count(quote):
     assert reasons(check(quote, cites=Document(text=f"Text: {quote} here"))) == ["quote_too_slight"]
 
@@ -167,6 +170,25 @@ def clipped(marked, affirms="yes"):
         "«Pneumonia» was ruled out.",
         "☒ Full code ☐ «Do not resuscitate»",
         "[ ] «Homebound»",
+        "No «improvement in pain».",
+        "Walks without difficulty or «pain».",
+        "«Chest pain» was denied by the patient.",
+        "«Chest pain»: none reported",
+        "«Chest pain»: N",
+        "«Chest pain» (denies)",
+        "«Pneumonia» was excluded.",
+        "«Edema» absent bilaterally",
+        "«Tobacco use»: Never smoker",
+        "«Homebound»: [ ] Yes [x] No",
+        "«Oxygen» is not required.",
+        "Pertinent negatives include fever, «chest pain».",
+        "She doesnt «drink alcohol».",
+        "Has not had fever, chills and «chest pain».",
+        "Denies hx. of «chest pain».",
+        "None of the wounds «show infection».",
+        "-ve for «chest pain»",
+        "CT failed to show «pneumonia».",
+        "Does not smoke and walks without «a walker».",
         "ROS: +cough -«chest pain»",
     ],
 )
@@ -200,6 +222,17 @@ def test_a_quote_clipped_of_its_negation_cannot_support_an_answer_that_affirms(m
         "Non-healing «ulcer of the heel».",
         "☐ Full code ☒ «Do not resuscitate»",
         "«Uses a walker», no falls.",
+        "Cannot walk without «a walker».",
+        "Unable to leave home without «help from her son».",
+        "Smoker: No   «Diabetes: Yes»",
+        "Pain not relieved by «oxycodone».",
+        "Has not missed any «furosemide».",
+        "Ambulates without assistance «150 feet».",
+        "Non smoker with «COPD».",
+        "Denies tobacco, «drinks two beers daily».",
+        "No distress, «sitting in wheelchair».",
+        "«Wound on heel»: no drainage",
+        "«Mrs. Roe» denied pain.",
         "«Uses a walker» no longer than an hour.",
         "«Tested on 03/01/2026» was negative.",
         "Plan:\n- no driving\n- «continue Lasix»",
@@ -207,6 +240,12 @@ def test_a_quote_clipped_of_its_negation_cannot_support_an_answer_that_affirms(m
 )
 def test_a_negation_that_does_not_govern_the_quote_leaves_it_alone(marked):
     assert not clipped(marked)
+
+
+@pytest.mark.parametrize("words", ["gluten-free diet", "non-healing wound", "independent", "unable to walk"])
+def test_a_denial_that_the_answer_shares_with_its_quote_excuses_nothing(words):
+    assert clipped(f"Not «{words}».", affirms=words)
+    assert not clipped(f"Not «{words}».", affirms=f"not {words}")
 
 
 def test_an_affirmed_occurrence_is_cited_in_place_of_a_denied_one():

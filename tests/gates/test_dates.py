@@ -25,6 +25,10 @@ from gates.dates import dates_in
         "14-Mar-2026",
         "14MAR2026",
         "2026-Mar-14",
+        "March fourteenth, 2026",
+        "the fourteenth of March 2026",
+        "Sat Mar 14 10:00:00 EST 2026",
+        "3 / 14 / 2026",
         "2026年3月14日",
     ],
 )
@@ -33,7 +37,18 @@ def test_a_usual_spelling_gives_its_one_date(written):
 
 
 @pytest.mark.parametrize(
-    "text", ["BP 120/80", "March 2026", "on 3/14", "02/30/2026", "v1.2.3.2026", "may 5 mg", "555-12-2026"]
+    "text",
+    [
+        "BP 120/80",
+        "March 2026",
+        "on 3/14",
+        "02/30/2026",
+        "v1.2.3.2026",
+        "may 5 mg",
+        "555-12-2026",
+        "10/12/14 units",
+        "14 Mar 10:30",
+    ],
 )
 def test_what_is_not_a_full_date_gives_none(text):
     assert dates_in(text) == set()
@@ -41,7 +56,12 @@ def test_what_is_not_a_full_date_gives_none(text):
 
 def test_an_ambiguous_date_gives_every_reading():
     assert dates_in("03/04/2026") == {date(2026, 3, 4), date(2026, 4, 3)}
-    assert dates_in("3/14/26") == dates_in("14-Mar-26") == {date(1926, 3, 14), date(2026, 3, 14)}
+    assert (
+        dates_in("3/14/26")
+        == dates_in("14-Mar-26")
+        == dates_in("14 Mar 26.")
+        == {date(1926, 3, 14), date(2026, 3, 14)}
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,6 +69,19 @@ def test_an_ambiguous_date_gives_every_reading():
 )
 def test_a_period_gives_its_two_ends_and_nothing_else(text):
     assert dates_in(text) == {date(2026, 3, 14), date(2026, 4, 15)}
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("March 14-16, 2026", date(2026, 3, 14)),
+        ("14 to 16 March 2026", date(2026, 3, 14)),
+        ("February 2 through March 16, 2026", date(2026, 2, 2)),
+        ("December 28 to March 16, 2026", date(2025, 12, 28)),
+    ],
+)
+def test_a_period_may_state_its_month_or_year_once(text, first):
+    assert dates_in(text) == {first, date(2026, 3, 16)}
 
 
 @given(

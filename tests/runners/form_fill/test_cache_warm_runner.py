@@ -2,7 +2,6 @@ import pytest
 
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.forms import Field
-from chartfleet.contracts.prompts import PromptRevision, Template
 from runners.core.model import Fault, ProviderError
 from runners.form_fill.cache_warm_runner import CacheWarmRunner, worth_warming
 from runners.form_fill.form_fill_runner import FormFillRunner
@@ -12,8 +11,8 @@ FIELDS = [Field(id=f"f{number}", question=f"Item {number}?") for number in range
 CHART = (VISIT, Document(text="Slept well and ate breakfast. " * 300))
 
 
-def preloading(model, documents=CHART, prompts=None, **loop):
-    return context(model, {"loop": {"preload_tokens": 12_000, **loop}}, documents, prompts=prompts or {})
+def preloading(model, documents=CHART, **loop):
+    return context(model, {"loop": {"preload_tokens": 12_000, **loop}}, documents)
 
 
 @pytest.mark.parametrize("buckets", [1, 3])
@@ -51,11 +50,7 @@ def test_warming_needs_tools_a_preloaded_chart_and_several_fields():
     assert not worth_warming(assign(FIELDS[0], unasked), preloading(Model()))
 
 
-def test_a_prefix_too_short_to_be_cached_is_not_warmed():
-    messages = [
-        Template(role="system", text="Fill."),
-        *(Template(role="user", text=t) for t in ("{chart}", "{field}")),
-    ]
-    prompts = {"form-field-agent": PromptRevision(name="form-field-agent", messages=messages, model="m")}
-    assert not worth_warming(assign(*FIELDS), preloading(Model(), (VISIT,), prompts))
-    assert worth_warming(assign(*FIELDS), preloading(Model(), CHART, prompts))
+@pytest.mark.parametrize(("tokens", "warmed"), [(1023, False), (1024, True)])
+def test_only_a_chart_long_enough_to_be_cached_is_warmed(tokens, warmed):
+    chart = (Document(text="Ate." * tokens),)
+    assert worth_warming(assign(*FIELDS), preloading(Model(), chart)) is warmed

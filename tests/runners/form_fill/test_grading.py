@@ -101,6 +101,19 @@ def test_an_answer_ships_where_a_gate_does_not_apply(draft, field, gates):
         ("1.5", "Takes 1 1/2 tablets", True),
         ("2.5", "two and a half weeks", True),
         ("2", "Fell twice", True),
+        ("2", "Stage II ulcer", True),
+        ("3", "NYHA class IIIb", True),
+        ("12", "a dozen tablets", True),
+        ("1", "a single fall", True),
+        ("0.25", "a quarter tablet", True),
+        ("21", "the twenty-first day", True),
+        ("250000", "platelets 250K", True),
+        ("80", "vitals,120,80,72", True),
+        ("12", "Lantus 10/12/14 units", True),
+        ("4", "IV fluids given", False),
+        ("1", "the twenty-first day", False),
+        ("1", "no one at home", False),
+        ("2", "T2DM noted", False),
         ("177", "one hundred and seventy-seven pounds", True),
         ("98.6", "ninety eight point six", True),
         ("80", "BP 120/80", True),
@@ -126,6 +139,29 @@ def test_a_number_quoted_in_another_unit_does_not_support_the_answer():
     draft = said("177", "Weight today 177 lb")
     assert verdict(one(draft, type="number", question="Weight in kg?"))[3] == ["value_not_supported"]
     assert one(draft, type="number", question="Weight in pounds?").value == 177
+    assert one(draft, type="number", question="Weight, kg").value is None
+
+
+@pytest.mark.parametrize(
+    ("quote", "value"),
+    [
+        ("No falls this year", 0),
+        ("Denies any recent fall", 0),
+        ("Falls: none", 0),
+        ("No fever, two falls", None),
+    ],
+)
+def test_zero_is_supported_by_a_denial_of_the_thing_asked(quote, value):
+    result = one(said("0", quote), Document(text=quote), type="number", question="How many falls?")
+    assert result.value == value
+
+
+def test_an_option_that_sounds_like_a_denial_cannot_rest_on_a_clipped_quote():
+    note = Document(text="She is not independent with bathing.")
+    result = one(
+        said("Independent", "independent with bathing"), note, type="choice", options=["Independent"]
+    )
+    assert verdict(result)[3] == ["negation_clipped", "no_citation"]
 
 
 @pytest.mark.parametrize(

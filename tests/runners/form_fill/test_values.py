@@ -69,6 +69,7 @@ def test_plain_words_become_the_fields_type(type_, said, value):
         ],
         *[("number", said) for said in ["nan", "inf", "9" * 400, "1.2.3", "one twenty", ("1", "2")]],
         *[("date", said) for said in ["03/04/2026", "2026-03", "2026-02-30", "before 2026-03-04", "today"]],
+        ("date", "March 4-6, 2026"),
         ("boolean", "not documented"),
         ("choice", "rolling walker"),
         ("choice", ("Cane", "Walker")),

@@ -51,6 +51,7 @@ class Reason(StrEnum):
     OUTPUT_CUT_OFF = "output_cut_off"
     MALFORMED_REPLY = "malformed_reply"
     PROVIDER_ERROR = "provider_error"
+    TOOL_UNAVAILABLE = "tool_unavailable"
     TOO_MANY_ATTEMPTS = "too_many_attempts"
     INTERNAL_ERROR = "internal_error"
     # Review

@@ -166,6 +166,10 @@ WORDING: dict[Reason, Wording] = {
         "The model provider failed. This says nothing about the chart: run it again.",
         "I cannot reach my model right now. Please try again shortly.",
     ),
+    Reason.TOOL_UNAVAILABLE: Wording(
+        "A plugin's look-up failed. This says nothing about the chart: check its service and run it again.",
+        "I cannot reach a system that I need for this. Please try again shortly.",
+    ),
     Reason.TOO_MANY_ATTEMPTS: Wording(
         "This item stopped its worker several times. Ask the operator to check the logs.",
         "I tried several times and could not finish.",

@@ -121,7 +121,7 @@ class McpServer:
         return [McpTool(self, listed[name]) for name in wanted]
 
     def _unusable(self, why: str) -> RunFailed:
-        return RunFailed(Reason.INTERNAL_ERROR, f"the MCP server {self.name} {why}")
+        return RunFailed(Reason.TOOL_UNAVAILABLE, f"the MCP server {self.name} {why}")
 
 
 class Given(BaseModel):

@@ -80,7 +80,7 @@ class PluginTool(Tool[BaseModel]):
             log.warning("plugin tool failed", tool=self.name, cause=str(outage))
             ctx.check()
             if self.limits.on_outage == "error":
-                raise RunFailed(Reason.INTERNAL_ERROR, f"the tool {self.name} failed: {outage}") from None
+                raise RunFailed(Reason.TOOL_UNAVAILABLE, f"the tool {self.name} failed: {outage}") from None
             raise ToolError(f"the lookup failed ({outage}). That says nothing about the patient.") from None
         if not text.strip():
             return "The lookup returned nothing."

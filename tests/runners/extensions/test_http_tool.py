@@ -150,6 +150,7 @@ def test_the_model_is_told_what_it_can_mend(declare, kind, told):
 def test_an_outage_or_a_redirect_is_an_error_and_never_an_answer(declare, emr, kind, cause):
     outcome, _ = look_up(declare(timeout_s=0.5), kind=kind)
     assert cause in outcome.error.detail
+    assert outcome.error.reason == "tool_unavailable"
     assert len(emr.seen) == 1
 
 

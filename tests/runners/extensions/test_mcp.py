@@ -114,7 +114,7 @@ def test_a_remote_server_is_reached_over_http_within_the_time_limit(plug, tmp_pa
         with subprocess.Popen(command, pass_fds=[port.fileno()], stderr=subprocess.DEVNULL) as server:
             try:
                 assert "Record of 42" in run(plugin, "whose")
-                with pytest.raises(RunFailed, match="no reply within"):
+                with pytest.raises(RunFailed, match=r"tool_unavailable: .*no reply within"):
                     run(plugin, "misbehave", how="hang")
             finally:
                 server.kill()

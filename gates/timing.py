@@ -7,26 +7,23 @@ from itertools import pairwise
 
 from chartfleet.contracts.audit import DateWindow
 from chartfleet.contracts.documents import Document
+from gates.asides import without_asides
 from gates.dates import find_dates, month_first
 from gates.tokens import fold
 
 _ORDER_CHARS = 10_000
-_BIRTH_DATE = re.compile(
-    r"\b(?:dob|d\.o\.b\.?|date of birth|birth ?date|born(?: on)?)[\s:]*"
-    r"(?:\d[\d/.-]+|[a-z]+\.? \d{1,2},? \d{4}|\d{1,2} [a-z]+,? \d{4})",
-    re.I,
-)
 _SIGNING = re.compile(r"(?:signed|signature|authenticated|/s/).*", re.I)
 
 
-def evidence_dates(quote: str, document: Document, *, signed: bool = False) -> set[dt.date]:
+def evidence_dates(quote: str, document: Document, subject: str, *, signed: bool = False) -> set[dt.date]:
     """Every date on which what a quote records may have happened; none if that cannot be known.
 
-    Code cannot tell which of a document's date and the dates in its quote is the event's, so all count.
+    Code cannot tell which of a document's date and the dates in its quote is the event's, so all count
+    but those that plainly belong to something other than `subject`.
     """
     if document.date is None:
         return set()
-    stated = _stated(_BIRTH_DATE.sub(" ", quote), document, document.date)
+    stated = _stated(without_asides(fold(quote), subject, document.date), document, document.date)
     if not signed:
         return {document.date, *stated}
     signing = {signature.date for signature in document.signatures or () if signature.date}

@@ -33,7 +33,9 @@ class Backing:
         for citation in self.citations:
             quotes.setdefault(citation.document_id, []).append(citation.quote)
         return [
-            evidence_dates("\n".join(texts), self.documents[key], signed=self.criterion.signed)
+            evidence_dates(
+                "\n".join(texts), self.documents[key], self.criterion.text, signed=self.criterion.signed
+            )
             for key, texts in quotes.items()
         ]
 
@@ -81,7 +83,8 @@ def doubts_of_pass(backings: Sequence[Backing], search: Search) -> Iterator[Flag
         if criterion.signed:
             yield check_signed(backing.citations, backing.documents).flag
         yield doubt_of_timing(backing, backings)
-    if search.plan.needs == "every_instance":
+    # Quotes that leave no gap prove a recurrence, whatever else went unread.
+    if search.plan.needs == "every_instance" and not all(each.criterion.max_gap_days for each in backings):
         yield search.check_read(search.plan.window).flag
 
 

@@ -11,6 +11,7 @@ from chartfleet.contracts.flags import Flag, Reason
 from chartfleet.contracts.questions import CaseFacts, QuestionSet
 from chartfleet.contracts.results import ItemResult, Status
 from gates.absence import Search
+from gates.chart_dates import ChartDates
 from gates.grounding import read_in_full
 from gates.verification import Backing, check_critique, doubts_of_absence, doubts_of_fail, doubts_of_pass
 from runners.chart_question.checking import (
@@ -25,12 +26,12 @@ from runners.core.case import Drafts
 
 
 def grade(drafts: Drafts[QuestionSet]) -> dict[int, ItemResult]:
-    results = {}
+    results, chart = {}, ChartDates(drafts.documents)
     for position, drafted in drafts.drafted.items():
         if not isinstance(drafted.draft, AuditDraft):
             raise TypeError("an audit question's draft is an AuditDraft")
         item = drafts.spec.questions[position].id
-        results[position] = _grade(item, drafted.draft, drafted.evidence, drafts)
+        results[position] = _grade(item, drafted.draft, drafted.evidence, chart, drafts)
     return results
 
 
@@ -45,9 +46,11 @@ def check_draft(
     return check_quotes(draft, evidence, documents, facts.as_of, config, affirms)
 
 
-def _grade(item: str, draft: AuditDraft, evidence: Sequence[Span], drafts: Drafts[QuestionSet]) -> ItemResult:
+def _grade(
+    item: str, draft: AuditDraft, evidence: Sequence[Span], chart: ChartDates, drafts: Drafts[QuestionSet]
+) -> ItemResult:
     documents, gates = drafts.documents, drafts.config.gates
-    search = Search(draft.plan, draft.selection, read_in_full(evidence, documents), documents, drafts.facts)
+    search = Search(draft.plan, draft.selection, read_in_full(evidence, documents), chart, drafts.facts)
     checked = check_draft(draft, evidence, documents, drafts.facts, gates)
     unasked = why_unasked(draft.selection)
     if unasked:

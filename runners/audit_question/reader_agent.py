@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from chartfleet.contracts.audit import AuditDraft, Basis, Claim, Critique, DateWindow, Verdict
+from chartfleet.contracts.audit import AuditDraft, Basis, Claim, Criterion, Critique, DateWindow, Verdict
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Quote, Span
 from gates.timing import evidence_dates
@@ -81,7 +81,7 @@ def read_verdict(prepared: Prepared, ctx: RunContext, shown: Shown, *, stored: b
         elif reading.yes <= 1 - SURE and denies:
             denied.append(reading)
 
-    verdict, basis, grounds = _weigh(affirmed, denied, criterion.window)
+    verdict, basis, grounds = _weigh(affirmed, denied, criterion)
     if not grounds:
         return draft.model_copy(update={"rationale": "No sentence that was read settles the question."})
     grounds = grounds if criterion.max_gap_days else grounds[:1]
@@ -106,10 +106,10 @@ def read_verdict(prepared: Prepared, ctx: RunContext, shown: Shown, *, stored: b
 
 
 def _weigh(
-    affirmed: list[Reading], denied: list[Reading], window: DateWindow | None
+    affirmed: list[Reading], denied: list[Reading], criterion: Criterion
 ) -> tuple[Verdict, Basis, list[Reading]]:
-    window = window or DateWindow()
-    dates = [(each, evidence_dates(each.sentence, each.document)) for each in affirmed]
+    window = criterion.window or DateWindow()
+    dates = [(each, evidence_dates(each.sentence, each.document, criterion.text)) for each in affirmed]
     if timely := [each for each, days in dates if days and all(day in window for day in days)]:
         return "pass", "quoted", timely
     if late := [each for each, days in dates if days and window.end and min(days) > window.end]:

@@ -9,6 +9,7 @@ from chartfleet.contracts.questions import Chat
 from chartfleet.contracts.results import ItemResult, Status
 from chartfleet.contracts.wording import for_chat
 from gates.absence import Search
+from gates.chart_dates import ChartDates
 from gates.figures import check_figures
 from gates.grounding import read_in_full
 from gates.signatures import check_signature_known
@@ -97,7 +98,5 @@ def _hedges(
         elif not checked.untagged:
             yield backing.flag(Reason.CRITERION_UNBACKED)
     if draft.plan.needs == "every_instance":
-        search = Search(
-            draft.plan, draft.selection, read_in_full(evidence, documents), documents, drafts.facts
-        )
-        yield search.check_read().flag
+        read = read_in_full(evidence, documents)
+        yield Search(draft.plan, draft.selection, read, ChartDates(documents), drafts.facts).check_read().flag

@@ -11,6 +11,7 @@ from chartfleet.contracts.config import Gates
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation, Quote, Span
 from chartfleet.contracts.flags import Flag, Reason
+from gates.absence import UNREADABLE
 from gates.citations import MAX_QUOTES, check_citations
 from gates.confidence import check_confidence
 from gates.grounding import check_grounding
@@ -101,7 +102,7 @@ def why_unasked(selection: Selection) -> Flag | None:
     """Why no agent saw the question, if none did."""
     if selection.selected:
         return None
-    detail = f"unreadable files or pages: {selection.unreadable}" if selection.unreadable else ""
+    detail = f"{UNREADABLE}: {selection.unreadable}" if selection.unreadable else ""
     return Flag(
         reason=Reason.NO_RELEVANT_DOCUMENT if selection.chart_size else Reason.EMPTY_CHART, detail=detail
     )

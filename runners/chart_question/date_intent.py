@@ -24,6 +24,10 @@ _AROUND = re.compile(
 _ONE_SIDED = re.compile(
     rf"{_AT_MOST} {_N} {_UNIT} (before or after|before|prior to|of|after|from|following) {_ANCHOR}"
 )
+_OPEN_ENDED = re.compile(
+    rf"\b(?:(?:on|at) or )?(?:(before|prior to|no later than|by)|after|since) (?={_ANCHOR})"
+)
+_STARTING = re.compile(rf"\b(?:from|since|after) (?={_ANCHOR})")
 _TEMPORAL = re.compile(
     r"\b(?:within|before|prior to|after|following|since|until|every \d+|timely|on time|late|overdue|deadline"
     r"|daily|weekly|monthly|last|past|hours?|days?|weeks?|months?|years?|(?:19|20)\d\d)\b",
@@ -38,6 +42,11 @@ class DateIntent:
     offsets: Offsets | None = None
     max_gap_days: int | None = None
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether what was read is all that the question says of time."""
+        return not speaks_of_time(self.subject)
+
 
 def speaks_of_time(text: str) -> bool:
     return bool(_TEMPORAL.search(text))
@@ -49,7 +58,9 @@ def read_intent(question: str, anchors: Collection[str]) -> DateIntent:
     text = "".join(char.lower()[0] for char in subject)
     if every := _EVERY.search(text):
         gap = max(1, days_in(_number(every[1]), _unit(every[2])))
-        start = Offsets("start_of_care", after=None) if "start_of_care" in anchors else None
+        named = [_anchor(phrase, anchors)[0] for phrase in _STARTING.findall(text)]
+        owed_from = next((name for name in [*named, "start_of_care"] if name in anchors), None)
+        start = Offsets(owed_from, after=None) if owed_from else None
         return DateIntent(_without(subject, *every.span()), start, gap)
     if recent := _RECENT.search(text):
         offsets = Offsets("as_of", before=_number(recent[1]), unit=_unit(recent[2]))
@@ -64,6 +75,12 @@ def read_intent(question: str, anchors: Collection[str]) -> DateIntent:
         anchor, length = _anchor(found[0][4], anchors)
         offsets = Offsets(anchor, before, 0 if side in ("before", "prior to") else amount, _unit(found[0][2]))
         return DateIntent(_without(subject, found[0].start(), found[0].start(4) + length), offsets)
+    for side in _OPEN_ENDED.finditer(text):
+        anchor, length = _anchor(side[2], anchors)
+        rest = _without(subject, side.start(), side.end() + length)
+        # "By a nurse" names no date, and "2 days before the start of care" says more than this reads.
+        if anchor in anchors and not speaks_of_time(rest):
+            return DateIntent(rest, Offsets(anchor, before=None) if side[1] else Offsets(anchor, after=None))
     return DateIntent(subject)
 
 

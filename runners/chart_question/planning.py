@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from chartfleet.contracts.audit import Criterion, Plan
 from gates.dates import dates_in
@@ -72,11 +73,15 @@ def _grounded(
         return None
     before, after = abs(planned.offset_before or 0), abs(planned.offset_after or 0)
     stated = intent.offsets
+    end_anchor = (planned.end_anchor or "").strip() or None
     if stated and not intent.max_gap_days:
+        if intent.is_whole and not (end_anchor and _resembles(end_anchor, intent.subject)):
+            # The planner may only say which of the job's dates the question's words mean.
+            renamed = stated.anchor not in anchors and _resembles(anchor, stated.anchor)
+            return replace(stated, anchor=anchor) if renamed else stated
         numbers = {0, stated.before, stated.after, *map(int, re.findall(r"\d{1,6}", inquiry.question))}
         if not {before, after} <= numbers:
             return stated
-    end_anchor = (planned.end_anchor or "").strip() or None
     open_ended = planned.timing in ("on_or_after", "recurring") and not after and not end_anchor
     return Offsets(
         anchor,
@@ -87,10 +92,17 @@ def _grounded(
     )
 
 
+def _resembles(anchor: str, wording: str) -> bool:
+    """Whether the wording has most of the anchor's name, as "start of home care" has start_of_care."""
+    named, said = ({word[:5] for word in slug(each).split("_")} - {"of"} for each in (anchor, wording))
+    return said <= named or 2 * len(named & said) > len(named)
+
+
 def _max_gap(planned: PlannedCriterion, inquiry: Inquiry, intent: DateIntent) -> int | None:
     if planned.timing != "recurring" or not planned.max_gap or planned.max_gap < 0:
         return None
-    if intent.max_gap_days and str(planned.max_gap) not in re.findall(r"\d+", inquiry.question):
+    copied = str(planned.max_gap) in re.findall(r"\d+", inquiry.question)
+    if intent.max_gap_days and (intent.is_whole or not copied):
         return intent.max_gap_days
     return max(1, days_in(planned.max_gap, planned.unit or "days"))
 

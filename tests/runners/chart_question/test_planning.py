@@ -34,6 +34,10 @@ def timing(criterion):
         ("Was the aide supervised every 14 days?", "2026-03-02 to any time"),
         ("Was she seen within 48 hours of the referral?", "referral"),
         ("Was notice given at least 2 days before the start of care?", None),
+        ("Was consent signed by a nurse on or before the start of care?", "any time to 2026-03-02"),
+        ("Has she fallen since the start of care?", "2026-03-02 to any time"),
+        ("Was she called the day before the start of care?", None),
+        ("Was the order signed by the physician?", None),
         ("Is she homebound?", None),
     ],
 )
@@ -58,6 +62,16 @@ def test_a_useless_plan_falls_back_to_the_question_and_its_own_timing(question, 
             "Within 5 days of start of care?",
             {"timing": "deadline", "anchor": "start_of_care", "offset_after": 50},
             "2026-03-02 to 2026-03-07",
+        ),
+        (
+            "Within 5 days of the start of home care?",
+            {"timing": "around", "anchor": "start_of_care", "offset_before": 5, "offset_after": 5},
+            "2026-03-02 to 2026-03-07",
+        ),
+        (
+            "Within 2 days of the resumption of care?",
+            {"timing": "deadline", "anchor": "start_of_care", "offset_after": 2},
+            "resumption_of_care",
         ),
         (
             "Any falls in March 2026?",
@@ -85,6 +99,19 @@ def test_a_declared_window_applies_to_every_criterion_and_keeps_the_gap():
     )
     assert first.window == second.window and first.window.end == dt.date(2026, 4, 30)
     assert (first.max_gap_days, first.missing_anchor, second.max_gap_days) == (14, None, None)
+
+
+def test_a_planner_cannot_change_the_unit_of_a_gap():
+    [criterion] = planned(
+        "Supervised every 14 days?", {"timing": "recurring", "max_gap": 14, "unit": "weeks"}
+    )
+    assert criterion.max_gap_days == 14
+
+
+def test_a_recurrence_is_owed_from_the_date_that_the_question_names():
+    facts = FACTS.model_copy(update={"dates": FACTS.dates | {"election": dt.date(2026, 4, 6)}})
+    inquiry = Inquiry("From the election on, was the plan reviewed every 15 days?", facts)
+    assert timing(settle_plan(inquiry, PlanReply()).criteria[0]) == "2026-04-06 to any time"
 
 
 def test_an_order_must_name_another_criterion():

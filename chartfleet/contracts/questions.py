@@ -9,6 +9,7 @@ from chartfleet.contracts.base import Frozen
 
 MAX_QUESTIONS = 2_000
 MAX_QUESTION_CHARS = 8_000
+MAX_TURNS = 200
 
 
 class Window(Frozen):
@@ -40,7 +41,7 @@ class Chat(Frozen):
     """One clinician's question, with the turns before it."""
 
     question: str = Field(min_length=1, max_length=MAX_QUESTION_CHARS, repr=False)
-    history: tuple[Turn, ...] = Field((), max_length=200)
+    history: tuple[Turn, ...] = Field((), max_length=MAX_TURNS)
 
 
 class CaseFacts(Frozen):

@@ -7,7 +7,7 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from chartfleet.contracts.errors import BadInput
-from chartfleet.contracts.questions import Turn
+from chartfleet.contracts.questions import MAX_TURNS, Turn
 from chartfleet_cli import display, options, patients
 from chartfleet_cli.output import AsJson, Entity, console, plain
 
@@ -32,18 +32,16 @@ def ask(
     """Answer a free question from a chart. The draft streams to stderr, and the checked answer follows."""
     from chartfleet_cli.fleet import connected
 
-    given, turns = options.job_options(sets, None, as_of, date, False), TypeAdapter(list[Turn])
-    try:
-        earlier = turns.validate_json(history.read_bytes()) if history and history.exists() else []
-    except (OSError, ValidationError):
-        raise BadInput(f'--history: {history} is not a JSON list of {{"role", "text"}}') from None
+    given = options.job_options(sets, None, as_of, date, False)
+    earlier = _read_history(history) if history else []
     if chart:
         patient = patients.add(entity, patient, chart, source_patient, options.read_options("mdy", None))
     if not patient:
         raise BadInput("give --patient ID or --chart PATH")
     draft = console(stderr=True)
     with connected() as client:
-        job = client.ask(entity_id=entity, patient_id=patient, question=question, history=earlier, **given)
+        recent = earlier[-MAX_TURNS:]
+        job = client.ask(entity_id=entity, patient_id=patient, question=question, history=recent, **given)
         for chunk in job.stream():
             shown = {"token": chunk.text, "tool_start": f"[{chunk.tool}]\n", "restart": "\n", "answer": "\n"}
             draft.print(plain(shown.get(chunk.type, ""), "dim"), end="", soft_wrap=True)
@@ -56,5 +54,17 @@ def ask(
         display.warn(result)
     if history and answer.message:
         now = [Turn(role="user", text=question), Turn(role="assistant", text=answer.message)]
-        history.write_bytes(turns.dump_json([*earlier, *now], indent=2))
+        history.write_bytes(TypeAdapter(list[Turn]).dump_json([*earlier, *now], indent=2))
     display.exit_by(result)
+
+
+def _read_history(path: Path) -> list[Turn]:
+    try:
+        # Opened for writing too, so that a turn is not paid for and then lost. It will hold patient text.
+        path.touch(mode=0o600)
+        with path.open("r+b") as file:
+            return TypeAdapter(list[Turn]).validate_json(file.read().strip() or b"[]")
+    except OSError as error:
+        raise BadInput(f"--history: cannot write {path}: {error.strerror}") from None
+    except ValidationError:
+        raise BadInput(f'--history: {path} is not a JSON list of {{"role", "text"}}') from None

@@ -30,6 +30,7 @@ def test_a_job_on_real_workers_is_one_trace_and_runs_the_hubs_prompt(tmp_path, m
         root = langsmith.wait_for_trace(13)
 
     assert [item.value for item in result.items] == [177, 177]
+    assert root["id"] in result.trace_url
     assert result.versions.prompts[AGENT] == promoted.version
     loop = [(promoted.model, []), ("fetch_document", []), (promoted.model, [])]
     assert [below for _, below in langsmith.tree(root)[1]] == [[(AGENT, []), (AGENT, loop)]] * 2

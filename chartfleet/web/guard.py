@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from chartfleet.contracts.errors import Unavailable
 from chartfleet.store import keys
 from chartfleet.web import limits, problems
 from chartfleet.web.caller import database
@@ -95,7 +96,10 @@ def _limited(request: Request, receive: Receive) -> Receive:
 
 
 def _log_fault(error: BaseException) -> None:
+    if isinstance(error, Unavailable):
+        # Our own words, which tell the operator what to mend.
+        return log.error("%s", error)
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     frames = traceback.extract_tb(error.__traceback__)[-8:]
-    log.error("%s at %s", type(error).__name__, " > ".join(f"{f.filename}:{f.lineno}" for f in frames))
+    return log.error("%s at %s", type(error).__name__, " > ".join(f"{f.filename}:{f.lineno}" for f in frames))

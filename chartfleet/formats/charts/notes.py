@@ -102,7 +102,7 @@ def _fields(lines: Sequence[str]) -> dict[str, list[str]]:
         previous = ""
         # A relative's name and birth date, taken for the patient's, would split the chart.
         under_other = bool(_OTHERS_HEADING.fullmatch(line)) or (under_other and bool(labels))
-        others = under_other or _RELATIVES_LINE.match(line)
+        others = under_other or bool(_RELATIVES_LINE.match(line))
         for label, following in zip(labels, [*labels[1:], None], strict=False):
             key = next(key for key in _LABELS if label[key])
             # "Onset date:" is not "Date:", but a PDF leaves one space between a name and the next label.

@@ -89,9 +89,9 @@ def read_image(content: bytes, source: Source) -> list[Entry]:
 def _as_printed(image: "Image") -> "Image":
     from PIL import Image, ImageOps
 
-    across, down = image.info.get("dpi", (1, 1))
+    across, down = map(float, image.info.get("dpi", (1, 1)))
     if image.mode.startswith("I;16"):
-        image = image.point(lambda value: value / 256)
+        image = image.convert("I").point(lambda value: value / 256)
     page = ImageOps.exif_transpose(image)
     if page.has_transparency_data:
         page = Image.alpha_composite(Image.new("RGBA", page.size, "white"), page.convert("RGBA"))

@@ -36,7 +36,7 @@ def read_rtf(text: str, source: Source) -> list[Entry]:
         source.part(f"picture {number}").skip_picture(len(picture[0]) // 2)
     # striprtf drops page headers and footers, which is where a note names its patient and its signer.
     text = re.sub(r"\{\\(?:header|footer)[lrf]?\b ?", "{", text)
-    plain = rtf_to_text(_marked(text), errors="replace")  # type: ignore[no-untyped-call]
+    plain = rtf_to_text(_marked(text), errors="replace")
     plain = _RUN.sub(_styled, plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     lines = [row_text(line.split("|")) if line.endswith("|") else line for line in plain.split("\n")]
     return [note("\n".join(lines).strip(), source)]

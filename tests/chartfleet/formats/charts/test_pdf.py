@@ -96,3 +96,15 @@ def test_a_page_with_usable_text_is_not_sent_to_ocr_and_its_picture_is_listed():
     assert [each.reason.partition(";")[0] for each in read.skipped] == [
         "a picture beside the page's text is not read"
     ]
+
+
+def test_a_fax_as_a_fax_server_writes_it_is_read():
+    squat = Image.open(io.BytesIO(scan("PNG"))).resize((740, 370)).convert("1", dither=Image.Dither.NONE)
+    squat.save(buffer := io.BytesIO(), "TIFF", compression="group4", dpi=(204, 98))
+    assert document(buffer.getvalue()).text.strip() == "Weight today 177 lb"
+
+
+@pytest.mark.parametrize("mode", ["I;16", "I;16B"])
+def test_a_blank_16_bit_scan_is_not_taken_for_corrupt(mode):
+    Image.frombytes(mode, (8, 8), b"\xff" * 128).save(buffer := io.BytesIO(), "TIFF")
+    assert refusal(buffer.getvalue()) == "holds no text"

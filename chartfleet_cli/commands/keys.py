@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from chartfleet.contracts.roles import Role
-from chartfleet_cli import display
 from chartfleet_cli.database import opened
-from chartfleet_cli.output import AsJson, Entity, console, plain, print_json, say
+from chartfleet_cli.listing import print_records
+from chartfleet_cli.output import AsJson, Entity, say
 
 app = typer.Typer()
 group = typer.Typer(help="Keys for the HTTP API and the review page.", no_args_is_help=True)
@@ -36,13 +36,7 @@ def list_keys(entity: Entity = "default", as_json: AsJson = False) -> None:
 
     with opened() as db:
         listed = keys.listing(db, entity)
-    if as_json:
-        return print_json({"keys": listed})
-    table = display.table("Id", "Name", "Role", "Created", "Revoked")
-    for key in listed:
-        days = key.created_at.date(), key.revoked_at.date() if key.revoked_at else ""
-        table.add_row(*map(plain, (key.id, key.name, key.role, *days)))
-    return console().print(table)
+    print_records("keys", listed, as_json, id="Id", name="Name", role="Role", revoked_at="Revoked")
 
 
 @group.command()
@@ -72,10 +66,5 @@ def access_log(
 
     with opened() as db:
         entries = access.listing(db, entity, patient_id=patient, key_id=key, after=after, limit=limit)
-    if as_json:
-        return print_json({"entries": entries})
-    table = display.table("Entry", "Time (UTC)", "Key", "Action", "Patient", "Job")
-    for each in entries:
-        who, at = f"{each.key_name} ({each.key_id})", f"{each.at:%Y-%m-%d %H:%M:%S}"
-        table.add_row(*map(plain, (each.id, at, who, each.action, each.patient_id or "", each.job_id or "")))
-    return console().print(table)
+    who = {"id": "Entry", "at": "Time", "key_id": "Key", "key_name": "Name"}
+    print_records("entries", entries, as_json, **who, action="Action", patient_id="Patient", job_id="Job")

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from chartfleet_cli import display
 from chartfleet_cli.database import opened
-from chartfleet_cli.output import AsJson, Entity, console, plain, print_json, say
+from chartfleet_cli.listing import print_records
+from chartfleet_cli.output import AsJson, Entity, print_json, say
 
 app = typer.Typer()
 group = typer.Typer(help="Addresses that are told when a job ends.", no_args_is_help=True)
@@ -35,12 +35,8 @@ def list_webhooks(entity: Entity = "default", as_json: AsJson = False) -> None:
 
     with opened() as db:
         listed = outbox.listing(db, entity)
-    if as_json:
-        return print_json({"webhooks": listed})
-    table = display.table("Id", "Address", "Pending", "Given up", "Last fault")
-    for each in listed:
-        table.add_row(*map(plain, (each.id, each.url, each.pending, each.given_up, each.fault or "")))
-    return console().print(table)
+    owed = {"pending": "Pending", "given_up": "Given up", "fault": "Last fault"}
+    print_records("webhooks", listed, as_json, id="Id", url="Address", **owed)
 
 
 @group.command()

@@ -36,7 +36,8 @@ class ChartDates:
         inside: list[str] = []
         outside: list[str] = []
         at = 0
-        for place in sorted(self.places(window or DateWindow()) for window in windows):
+        places = [self.places(window or DateWindow()) for window in windows]
+        for place in sorted(places, key=lambda place: place.start):
             outside += self.dated[at : place.start]
             inside += self.dated[max(at, place.start) : place.stop]
             at = max(at, place.stop)

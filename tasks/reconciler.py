@@ -15,7 +15,7 @@ from collections.abc import Collection
 import structlog
 
 from chartfleet.store import waves
-from tasks import metrics, queues, slots
+from tasks import metrics, queues, regrading, slots
 from tasks.process import Process
 
 TICK_S = 0.5
@@ -36,6 +36,7 @@ def tick(here: Process) -> None:
         sweep(here)
     if _my_turn(here, "admit", TICK_S * 0.9):
         slots.admit(here)
+    regrading.tick(here)
 
 
 def sweep(here: Process) -> None:

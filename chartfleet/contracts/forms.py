@@ -17,10 +17,15 @@ MAX_OPTIONS = 1_000
 MAX_OPTION_CHARS = 1_000
 MAX_COMPARISONS = 200
 
+_VERB = r"(?:please\s+)?(?:check|select|choose|mark|tick|pick|circle)\s+"
+_BOX = r"(?:\s+(?:box|option|answer|response|item|choice))?"
+_AMONG = r"(?:\s+(?:only|below|of\s+the\s+following|(?:that|which)\s+[^.:;?()\[\]\n]*))*"
+# The phrase must end its clause: "check one foot" and "check one box for each symptom" are other things.
 _ONLY_ONE = re.compile(
-    r"[(\[]?\b(?:please\s+)?(?:check|select|choose|mark|tick|pick|circle)\s+(?:(?:only|just|exactly)\s+)?"
-    r"(?:one|1|a\s+single)\b(?!\s+or\b)[^.:;?()\[\]\n]*[.:;]?[)\]]?\.?",
-    re.I,
+    rf"[(\[]?\b(?:{_VERB}(?:(?:only|just|exactly|the|no\s+more\s+than)\s+)*(?:one|1|a\s+single){_BOX}{_AMONG}"
+    rf"|(?<=[(\[])(?:only\s+one|one\s+only)|only\s+one{_BOX}\s+(?:may|can)\s+be\s+(?:selected|checked|chosen|marked))"
+    r"\s*(?:[.:;!]?[)\]]\.?|[.:;!,]|$)",
+    re.I | re.M,
 )
 
 

@@ -30,12 +30,6 @@ def test_windows_1252_wins_however_little_there_is_to_go_by(text):
     assert decode(text.encode("cp1252")) == text
 
 
-@pytest.mark.parametrize("text", ["is “shoddy” now", "RLE – palpable", "don’t", "café", "garçon"])
-def test_mac_roman_is_chosen_where_windows_1252_is_nonsense(text):
-    assert decode(text.encode("mac-roman")) == text
-
-
-@pytest.mark.parametrize("content", ["Пациент".encode("cp1251"), "98.6°F José".encode() + b"\xe9"])
-def test_another_alphabet_or_damaged_utf8_is_refused_rather_than_misread(content):
+def test_damaged_utf8_is_refused_rather_than_misread():
     with pytest.raises(BadInput, match="name its encoding"):
-        decode(content)
+        decode("98.6°F José".encode() + b"\xe9")

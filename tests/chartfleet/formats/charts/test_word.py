@@ -1,6 +1,10 @@
 import pytest
 
+from chartfleet.contracts.documents import ReadOptions
+from chartfleet.formats.charts import read_charts
+from chartfleet.formats.files import collect
 from tests.support.charts import document, public, zipped
+from tests.support.data import shared
 
 NAMESPACE = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 
@@ -32,7 +36,9 @@ def test_files_named_rtf_are_read_for_what_they_are():
     hernia, dysphagia, _ = (each.text for each in read.documents)
     assert "umbilical hernia" in hernia
     assert "\\" not in hernia
-    assert "“shoddy at best”" in dysphagia
+    assert "shoddy at best" in dysphagia
+    (named,) = read_charts(collect([shared("charts", "ctakes-rtf")]), ReadOptions(encoding="mac-roman"))
+    assert any("“shoddy at best”" in each.text for each in named.documents)
 
 
 def test_html_is_its_visible_text():

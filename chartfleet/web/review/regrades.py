@@ -54,6 +54,8 @@ def _page(
     pulse = f"{summary.status} {summary.finished}"
     if reply := unchanged(request, pulse):
         return reply
+    if summary.select.patient_id:
+        visitor.record("read_regrade", summary.select.patient_id)
     met = {status for cell in summary.matrix for status in (cell.before, cell.after)}
     return render(
         request,

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.accuracy.cases import Case, Part, sample
+from benchmarks.accuracy.cases import SPENT, Case, Part, sample
 from benchmarks.accuracy.figures import describe, verdicts
 from benchmarks.accuracy.invented import invented
 from benchmarks.accuracy.public import aci, medcalc
@@ -18,7 +18,7 @@ from chartfleet.evaluation.judging import Judged, judge
 from chartfleet_cli.evaluate.runs import run_cases
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "labelled"
-PATIENTS = {"medcalc": 150, "aci": 40, "invented": 35}
+PATIENTS = {"medcalc": 145, "aci": 40, "invented": 35}
 
 
 def main() -> int:
@@ -57,7 +57,7 @@ def _cases(name: str, part: Part, patients: int, data: Path) -> list[Case]:
     if name == "invented":
         return invented(part, patients)
     read = medcalc if name == "medcalc" else aci
-    return sample(read(data), part, patients) if (data / f"{name}-bench").is_dir() else []
+    return sample(read(data), part, patients, SPENT[name]) if (data / f"{name}-bench").is_dir() else []
 
 
 def _run(cases: Sequence[Case]) -> list[JobResult]:

@@ -12,6 +12,9 @@ from chartfleet.evaluation.matching import Label
 
 Part = Literal["tune", "report"]
 
+SPENT = {"medcalc": 150, "aci": 40}
+"""The report half's first patients. Their mistakes have been studied, so they now belong to the tune part."""
+
 
 @dataclass(frozen=True)
 class Case:
@@ -35,7 +38,10 @@ class Case:
         ]
 
 
-def sample(cases: Iterable[Case], part: Part, patients: int) -> list[Case]:
+def sample(cases: Iterable[Case], part: Part, patients: int, spent: int) -> list[Case]:
     """The first patients of one part, in an order that depends on their ids alone."""
-    hashed = sorted(((digest(case.patient_id), case) for case in cases), key=lambda pair: pair[0])
-    return [case for key, case in hashed if int(key[-1], 16) % 2 == (part == "report")][:patients]
+    halves: tuple[list[Case], list[Case]] = ([], [])
+    for case in sorted(cases, key=lambda case: digest(case.patient_id)):
+        halves[int(digest(case.patient_id)[-1], 16) % 2].append(case)
+    tune, report = halves
+    return (report[spent:] if part == "report" else tune + report[:spent])[:patients]

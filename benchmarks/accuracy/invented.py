@@ -29,8 +29,10 @@ Topic = Mapping[str, Any]
 
 
 def invented(part: Part, patients: int) -> list[Case]:
-    wordings = yaml.safe_load((Path(__file__).parent / "wordings" / f"{part}.yaml").read_bytes())
-    return [_Chart(f"invented-{part}-{number}", wordings).case() for number in range(patients)]
+    """Patients take a part's files of wordings in turn."""
+    files = sorted((Path(__file__).parent / "wordings").glob(f"{part}*.yaml"))
+    wordings = [yaml.safe_load(file.read_bytes()) for file in files]
+    return [_Chart(f"invented-{part}-{n}", wordings[n % len(files)]).case() for n in range(patients)]
 
 
 class _Chart:

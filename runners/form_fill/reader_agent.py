@@ -1,7 +1,7 @@
 """Fills a field without a tool loop: code searches, the model reads a sentence, and that sentence is quoted.
 
-Confidence is the model's probability, lessened where the sentence names only part of what was asked or an
-equally timely one disagrees.
+Confidence is the model's probability, lessened where the sentence names only part of what was asked or another
+that is no older disagrees.
 """
 
 import threading
@@ -18,15 +18,13 @@ from runners.form_fill import reader_quantities as quantities
 from runners.form_fill.reader_answers import Answer
 from runners.form_fill.reader_prompt import Reading
 from runners.form_fill.reader_statements import Statement, statements_in
-from runners.form_fill.reader_topic import Topic, simplified
+from runners.form_fill.reader_topic import DOUBTFUL, Topic, simplified
 from runners.retrieval.offload import off_hub
 from runners.retrieval.terms import terms
 
 PASSAGES = 48
 MAX_READS = 3
 MIN_SHARE = 0.3
-OFF_TOPIC = 0.45
-"""The weight of a statement that has the right word but may be about something else."""
 # Options such as these say nothing of a field unless the statement also names its topic.
 _GENERAL = (
     "none no not other unknown normal abnormal regular irregular mild moderate severe good fair poor low "
@@ -86,7 +84,7 @@ class _Reader:
         field, topic, reading = self.field, self.topic, self.reading
         if field.type is FieldType.NUMBER:
             answer = self._quantity(topic.share, quantities.numbers)
-            return None if answer and self._ended_since(answer) else answer
+            return None if not answer or self._ended_since(answer) else self._unless_remeasured(answer)
         if field.type is FieldType.DATE:
             return self._quantity(topic.share_of_date, quantities.dates)
         if yes_or_no:
@@ -103,7 +101,7 @@ class _Reader:
         def weigh(statement: Statement) -> float:
             if not answers.named_options(statement, [option], self.topic):
                 return 0
-            return 1 if self.topic.broad or self.topic.share(statement) else OFF_TOPIC
+            return 1 if self.topic.broad or self.topic.share(statement) else DOUBTFUL
 
         def read(statement: Statement) -> Answer:
             named = answers.named_options(statement, self.field.options, self.topic)
@@ -145,12 +143,27 @@ class _Reader:
         later = (each for each in self.statements if each.date > answer.statement.date)
         return not self.topic.earliest and any(map(self.topic.ends_in, later))
 
+    def _unless_remeasured(self, answer: Answer) -> Answer:
+        """A later note may give the measure without its name: "the scale reads 97 kg"."""
+        if not self.topic.of_now or not (known := answer.quantity):
+            return answer
+        later = (each for each in self.statements if each.date > answer.statement.date)
+        alike = off_hub(lambda: [(each, quantities.lookalikes(each, self.topic, known)) for each in later])
+        newest = sorted((pair for pair in alike if pair[1]), key=lambda pair: pair[0].date, reverse=True)
+        rivals = (answers.quantity(*pair, self.reading) for pair in newest[:MAX_READS])
+        doubt = max((rival.score for rival in rivals if rival and not answer.agrees(rival)), default=0)
+        return replace(answer, score=answer.score * (1 - doubt))
+
     def _text_share(self, statement: Statement) -> float:
         if self.topic.heads(statement):
             return 1
-        # "Medications?" asks for the list, not for any sentence with that word in it.
-        in_passing = self.topic.broad and not self.topic.labelled(statement)
-        return self.topic.share(statement) * (OFF_TOPIC if in_passing else 1)
+        # "Medications?" asks for the list, not for any sentence with that word in it. "Diagnosed with" tells.
+        told = self.topic.labelled(statement) or any(
+            statement.folded.startswith(" with ", end)
+            for _, _, end in self.topic.mentions(statement, self.topic.terms)
+        )
+        in_passing = self.topic.broad and not told
+        return self.topic.share(statement) * (DOUBTFUL if in_passing else 1)
 
     def _choice_share(self, statement: Statement) -> float:
         named = answers.named_options(statement, self.field.options, self.topic)
@@ -164,18 +177,27 @@ class _Reader:
     ) -> Answer | None:
         """The first answer among the leading statements, doubted as far as an equal one contradicts it."""
         weighed = off_hub(lambda: [(each, weigh(each)) for each in self.statements])
-        leading = self.topic.in_order(pair for pair in weighed if pair[1] >= MIN_SHARE)[:MAX_READS]
-        for place, (statement, share) in enumerate(leading):
+        ranked = self.topic.in_order(pair for pair in weighed if pair[1] >= MIN_SHARE)
+        for place, (statement, share) in enumerate(ranked[:MAX_READS]):
             if (found := read(statement)) is None:
                 continue
             score = found.score * share
-            for other, other_share in leading[place + 1 :]:
-                if other_share != share or not self._contends(other, found.statement):
-                    continue
+            rivals = [
+                other
+                for other, other_share in ranked[place + 1 :]
+                if (other_share == share and self._contends(other, found.statement))
+                or self._supersedes(other, found.statement)
+            ]
+            for other in rivals[: MAX_READS - 1]:
                 if (rival := read(other)) and not found.agrees(rival):
                     score *= 1 - rival.score
             return replace(found, score=score)
         return None
+
+    def _supersedes(self, other: Statement, quoted: Statement) -> bool:
+        """Whether `other`, which names less of the topic, is newer and so may be the fact in other words."""
+        changeable = self.field.type is FieldType.NUMBER or bool(self.field.options)
+        return changeable and self.topic.of_now and other.date > quoted.date
 
     def _contends(self, other: Statement, quoted: Statement) -> bool:
         """Whether `other` lies outside the quote and is as timely. An undated note may be the newer one."""

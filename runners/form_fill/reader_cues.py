@@ -34,10 +34,13 @@ _OTHER_FLUID = re.compile(
     r"\b(urin(?:e|ary|alysis)|csf|cerebrospinal|pleural|ascitic)\b(?!.*\b(?:serum|blood)\b)"
 )
 _OTHER_KIND = re.compile(r"\b((?:in)?direct|ionized|corrected|hdl|ldl|lipoprotein)[\s)-]+\Z")
+_ITS_OWN_KIND = re.compile(r"([hl]dl)\b")
 _OTHER_THING = re.compile(
     r"\s+(sat(?:uration)?s?|screen(?:ing)?|risk|precautions|prophylaxis|vaccine|education|educator|clinic"
-    r"|detectors?|alarms?|log|diary|ratio|clearance|gain|loss|x-ray)\b"
+    r"|detectors?|alarms?|log|diary|ratio|clearance|gain|loss|x-ray|nurse)\b"
 )
+
+_DESCRIBES = re.compile(r"(?:\b(?:an?|this|the|old|age)|\d|y/?o)\W+(?:[\w-]+,?\s+){0,3}\Z")
 
 PAST = re.compile(
     r"\b(?:ago|previous(?:ly)?|former(?:ly)?|prior|baseline|used\s+to|(?:year|month)s?\s+(?:before|earlier)|in\s+the\s+past)\b"
@@ -67,7 +70,12 @@ def qualifiers(text: str, start: int, end: int) -> str:
     """The words that make it another thing: oxygen saturation is not oxygen, nor urine sodium sodium."""
     fluid = _OTHER_FLUID.search(_CLAUSE_END.split(text[:start])[-1])
     beside = (fluid, _OTHER_KIND.search(text, 0, start), _OTHER_THING.match(text, end))
-    return " ".join(found[1] for found in beside if found)
+    return " ".join(found[1] for found in (*beside, _ITS_OWN_KIND.match(text, start)) if found)
+
+
+def exclaimed(text: str, start: int, end: int) -> bool:
+    """Whether "man" or "boy" is said in passing, as people do in a transcript, and describes no one."""
+    return text[start:end] in ("man", "boy") and not _DESCRIBES.search(text, 0, start)
 
 
 def ended(text: str, start: int, end: int) -> bool:

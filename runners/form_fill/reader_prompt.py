@@ -19,6 +19,8 @@ READER_PROMPTS = (EXTRACT.name, CHOOSE.name, CONFIRM.name)
 
 UNKNOWN = "unknown"
 MAX_QUESTION_CHARS = 400
+SURE = 0.7
+"""Past this, nothing more is tried."""
 
 
 class Reading:
@@ -37,14 +39,22 @@ class Reading:
 
     def choose(self, statement: Statement, options: Sequence[str]) -> tuple[str | None, float]:
         """The likeliest option, or None if the model finds that the statement does not say."""
-        choices = tuple(dict.fromkeys([*options, UNKNOWN]))
+        # The model takes a capital for a sign that "Male" is not the "male" of the note.
+        plain = {each.lower() if each[1:].islower() else each: each for each in options}
+        choices = tuple(dict.fromkeys([*plain, UNKNOWN]))
         text, score = self._ask(CHOOSE, statement, choices, options="\n".join(f"- {c}" for c in choices))
-        return text if text in options else None, score
+        return plain.get(text), score
 
     def confirm(self, statement: Statement, answer: str) -> float:
         """The probability that `answer` is right."""
         text, score = self._ask(CONFIRM, statement, ("yes", "no"), answer=answer)
-        return score if text == "yes" else 1 - score
+        score = score if text == "yes" else 1 - score
+        # The model denies some values however plainly they stand, and yet gives them if it is asked outright.
+        if score < SURE and (item := self._topic.item_giving(statement, answer)):
+            said, chance = self.extract(item)
+            if said and set(terms(answer)) <= set(terms(said)):
+                return max(score, chance)
+        return score
 
     def _ask(
         self, prompt: Prompt, statement: Statement, choices: tuple[str, ...], **variables: str
@@ -61,7 +71,7 @@ class Reading:
     def _glossed(self, word: re.Match[str]) -> str:
         """The model knows little clinical shorthand, so what the question spells out is spelt out here."""
         meaning = spelt_out(word[0].lower())
-        needed = word[0].lower() not in f"{meaning} {self._topic.question}" and self._topic.terms & set(
+        needed = word[0].lower() not in f"{meaning} {self._question.lower()}" and self._topic.terms & set(
             terms(meaning)
         )
         return f"{word[0]} ({meaning})" if needed else word[0]

@@ -12,7 +12,8 @@ from gates.dates import find_dates
 from gates.numbers import find_numbers
 from runners.form_fill import reader_cues as cues
 from runners.form_fill.reader_statements import Statement
-from runners.form_fill.reader_topic import Topic
+from runners.form_fill.reader_topic import DOUBTFUL, Topic
+from runners.retrieval.terms import terms
 
 MAX_CANDIDATES = 3
 REACH_AFTER = 60
@@ -21,8 +22,8 @@ REACH_AFTER = 60
 _UNITS = {
     "lb": r"lbs?|pounds?",
     "kg": r"kgs?|kilo(?:gram)?s?",
-    "mg/dl": r"mg\s?/\s?dl",
-    "g/dl": r"gm?\s?/\s?dl",
+    "mg/dl": r"mg\s?/\s?dl|milligrams?\s+per\s+decilit(?:er|re)",
+    "g/dl": r"gm?\s?/\s?dl|grams?\s+per\s+decilit(?:er|re)",
     "g/l": r"g\s?/\s?l",
     "mmol/l": r"(?:mmol|meq|mm)\s?/\s?l",
     "umol/l": r"[uµμ]mol\s?/\s?l",
@@ -54,6 +55,11 @@ _BOUND = re.compile(
     r"|\b(?:at|since|from|until)\s+(?:\w+\s+)?age\s+(?:of\s+)?\Z"
 )
 _REFERENCE = re.compile(r"[(\[][^)\]]*\b(?:normal|reference|range|ref|nr)\b[^)\]]*\Z")
+_RANGE = re.compile(r"[(\[]\s*[\d.]+\s?[-\u2013]\s?[\d.]+[^)\]]*")
+_NEXT_ITEM = re.compile(r"[,;]|\b(?:and|with|but)\b")
+_LEADS_IN_A_LIST = re.compile(r"\s?[a-z%/]+ (?:[a-z]+ )?")
+# A number in these says little of what was measured.
+_OF_ANYTHING = ("rate", "mg", "mcg", "g", "ml", "years", "months", "weeks", "days", "hours")
 _LEADS = re.compile(r"[ -]*|/10 |\s?[a-z%]+ (?:of|in) ")
 _PRESSURE = re.compile(r"(?<![\d/])(\d{2,3})\s?(?:/|over)\s?(\d{2,3})(?![\d/])")
 
@@ -62,25 +68,69 @@ class Quantity(NamedTuple):
     written: str
     """As the statement has it."""
     value: str
+    unit: str | None = None
+    fit: float = 1
+    """Less than 1 where its place in the sentence suggests that it belongs to another name."""
 
 
 def numbers(statement: Statement, topic: Topic) -> list[Quantity]:
     """The number that follows each naming of the topic, then any that leads one, as in "40 mg of furosemide"."""
-    if "respectively" in statement.folded:
+    text = statement.folded
+    if "respectively" in text:
         return []
     found = list(_possible(statement, topic))
     anchors = _fullest_namings(statement, topic)
     after: list[Quantity] = []
     before: list[Quantity] = []
     for first, last in anchors:
-        following = [each for start, _, each in found if first <= start <= last + REACH_AFTER][:1]
+        # "252 mg/dl cholesterol, 84 mg/dl triglycerides" puts each number first.
+        listed = text.startswith((",", ";"), last)
         leading = [
-            each for _, end, each in found if _LEADS.fullmatch(statement.folded[end:first]) and end <= first
+            each
+            for _, end, each in found
+            if end <= first
+            and (
+                _LEADS.fullmatch(text, end, first)
+                or (listed and _LEADS_IN_A_LIST.fullmatch(text, end, first))
+            )
         ][-1:]
+        following = [
+            each._replace(fit=DOUBTFUL) if _of_another(text, first, last, start, end, topic) else each
+            for start, end, each in found
+            if first <= start <= last + REACH_AFTER and not (listed and leading)
+        ][:1]
         after, before = after + following, before + leading
+    sure = {each.value for each in after if each.fit == 1}
+    after = [
+        each._replace(fit=DOUBTFUL if len(sure) > 1 else 1) if each.value in sure else each for each in after
+    ]
     # Under a heading that names the topic, the statement need not.
     chosen = before + after if anchors else [each for _, _, each in found]
     return list(dict.fromkeys(chosen))[:MAX_CANDIDATES]
+
+
+def lookalikes(statement: Statement, topic: Topic, known: Quantity) -> list[Quantity]:
+    """Numbers in the unit of `known` and near it in size: perhaps the same measure under another name."""
+    if (
+        known.unit is None
+        or known.unit in _OF_ANYTHING
+        or not re.search(_UNITS[known.unit], statement.folded)
+    ):
+        return []
+    size = float(known.value)
+    return [
+        each
+        for _, _, each in _possible(statement, topic)
+        if each.unit == known.unit and abs(float(each.value) - size) <= abs(size) / 3
+    ][:MAX_CANDIDATES]
+
+
+def _of_another(text: str, first: int, last: int, start: int, end: int, topic: Topic) -> bool:
+    """As in "high creatinine and a calcium of 7.3", or "urea/creatinine 21/1.9"."""
+    items = _NEXT_ITEM.split(re.sub(r"\([^)]*\)", " ", text[last:start]))
+    renamed = len(items) > 1 and not topic.framing.issuperset(terms(items[-1]))
+    paired = re.search(r"[a-z]\s?/\s?\Z", text[:first]) and re.search(r"/\s?\d", text[start : end + 3])
+    return bool(renamed or paired)
 
 
 def _fullest_namings(statement: Statement, topic: Topic) -> list[tuple[int, int]]:
@@ -97,7 +147,8 @@ def _fullest_namings(statement: Statement, topic: Topic) -> list[tuple[int, int]
 def _possible(statement: Statement, topic: Topic) -> Iterator[tuple[int, int, Quantity]]:
     """Numbers that are in the unit asked for, and are no date, bound, normal range or old value."""
     text = statement.folded
-    dated = [range(start, end) for start, end, _ in find_dates(text)]
+    taken = [range(start, end) for start, end, _ in find_dates(text)]
+    taken += [range(*found.span()) for found in _RANGE.finditer(text)]
     asked = re.search(r"(?:\bin|\bmany|[(,]).*", topic.question)
     wanted = _unit(re.search(_UNIT, asked[0])) if asked else None
     halves = [half for half, word in enumerate(("systolic", "diastolic"), 1) if word in topic.question]
@@ -106,7 +157,7 @@ def _possible(statement: Statement, topic: Topic) -> Iterator[tuple[int, int, Qu
         before, written = text[:start], text[start:end]
         unit = _unit(re.match(_UNIT, text[end:].lstrip(" -")))
         if not (
-            any(start in date for date in dated)
+            any(start in place for place in taken)
             or (wanted and unit and unit != wanted)
             or (written.isalpha() and not unit)
             or (start not in pressures and (pressures or _BOUND.search(before) or before.endswith("/")))
@@ -116,7 +167,7 @@ def _possible(statement: Statement, topic: Topic) -> Iterator[tuple[int, int, Qu
         ):
             # 3/4 in a note is a score of three.
             value = readings[1] if "/" in written and len(readings) == 3 else readings[0]
-            yield start, end, Quantity(pressures.get(start, written), f"{float(value):.15g}")
+            yield start, end, Quantity(pressures.get(start, written), f"{float(value):.15g}", unit)
 
 
 def dates(statement: Statement, topic: Topic) -> list[Quantity]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chartfleet.contracts.forms import Field, FieldType
 from gates.tokens import fold
 from runners.form_fill import reader_cues as cues
 from runners.form_fill.reader_statements import Statement
-from runners.retrieval.terms import terms
+from runners.retrieval.terms import spelt_out, terms
 
 _ASKING = (
     "patient pt client resident person please enter list specify describe select check choose apply all every "
@@ -16,7 +16,7 @@ _ASKING = (
     "value level result reading score rating rate measured recorded documented reported known many much "
     "number amount date day time type kind status situation use take get receive wear undergo experience "
     "given ever about not no per pound kilogram g gram mg mcg meq mmol µmol umol dl l ml u unit cm m mm hg "
-    "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year"
+    "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year them so yes"
 )
 # These are the subject only where a question has no other: "Diagnosis?", but "Drug allergy?".
 _BROAD = (
@@ -32,13 +32,18 @@ _LATEST = re.compile(
     r"\b(?:most\s+recent(?:ly)?|latest|last(?!\s+name)|current(?:ly)?|now|today|(?:at\s+)?present)\b",
     re.I,
 )
+_FIXED = re.compile(r"\b(?:admission|discharge|birth|start|dry|usual|highest|lowest|peak|pre-?op\w*)\b")
 _HALF = re.compile(r"\b(?:sy|dia)stolic(?=\s+(?:bp|blood))", re.I)
 _IS_A_QUESTION = re.compile(
     r"(?:(?:\w+\s+)?(?:wh(?:at|ich|o|en|ere|y)|how)|is|are|was|were|do|does|did|has|have|can)\b", re.I
 )
+_ASKS_FOR_ANY = re.compile(r"(?:does|do|has|is|are)\b[^?]*?\bany\s+([^?]+).*", re.I)
+_ITEM = re.compile(r"[^\s,;](?:(?! and )[^,;]|,(?=\d))*")
 _ABOUT_HOUSEHOLD = re.compile(r"\b(?:liv(?:e|es|ing)|who|contact|proxy|support)\b")
 ENOUGH_TERMS = 4
 """A statement with this many of a long question's terms is wholly on its topic."""
+DOUBTFUL = 0.45
+"""The weight of a reading that has the right words but may well be about something else."""
 BY_HEADING = 0.9
 """What a term counts for where only the heading has it."""
 
@@ -65,6 +70,11 @@ class Topic:
     def earliest(self) -> bool:
         return bool(_EARLIEST.search(self.question))
 
+    @property
+    def of_now(self) -> bool:
+        """Whether a later reading would replace the answer, as it would not a goal or a weight at discharge."""
+        return not any(cue.search(self.question) for cue in (_EARLIEST, _FIXED, cues.PAST, cues.UNREAL))
+
     def holds_of_patient(self, statement: Statement, start: int, end: int) -> bool:
         """Whether a mention is a fact about the patient, or else of the kind that the question asks for."""
         title, text = statement.title, statement.folded
@@ -82,18 +92,33 @@ class Topic:
             for term, start, end in statement.mentions
             if term in wanted
             and self.holds_of_patient(statement, start, end)
+            and not cues.exclaimed(statement.folded, start, end)
             and self.framing.issuperset(terms(cues.qualifiers(statement.folded, start, end)))
         ]
 
+    def is_all_of(self, words: str, allowing: str = "") -> bool:
+        """Whether these words name this topic and nothing else."""
+        return self.terms <= set(terms(words)) <= self.framing.union(terms(allowing))
+
     def heads(self, statement: Statement) -> bool:
         """Whether the statement's heading names this topic and nothing else."""
-        return self.terms <= set(terms(statement.title)) <= self.framing
+        return self.is_all_of(statement.title)
 
     def labelled(self, statement: Statement) -> str | None:
         """What follows "Allergies:", where that label names this topic and nothing else."""
         label, _, rest = statement.text.partition(":")
-        named = self.terms <= set(terms(label)) <= self.framing
-        return " ".join(rest.split()).strip("*. ") if named and ":" not in rest else None
+        return " ".join(rest.split()).strip("*. ") if self.is_all_of(label) and ":" not in rest else None
+
+    def item_giving(self, statement: Statement, value: str) -> Statement | None:
+        """The part of a statement that is this topic's name, the value and its unit, and nothing else."""
+        for item in _ITEM.finditer(statement.text):
+            name, said, unit = fold(item[0]).partition(value)
+            named = self.terms.difference(terms("systolic diastolic")) <= set(terms(name)) <= self.framing
+            if said and named and len(unit.split()) <= 1:
+                return replace(
+                    statement, start=statement.start + item.start(), end=statement.start + item.end()
+                )
+        return None
 
     def share(self, statement: Statement) -> float:
         """How much of the topic a statement and its heading name, from 0 to 1."""
@@ -128,6 +153,15 @@ class Topic:
 def simplified(field: Field) -> str:
     """The question as a sentence, less what code settles and a small model trips on: time, and a pressure's half."""
     bare = _LATEST.sub(" ", _EARLIEST.sub(" ", field.bare_question))
+    if field.type is FieldType.TEXT and (things := _ASKS_FOR_ANY.match(bare)):
+        bare = things[1]
     bare = _HALF.sub(" ", bare) if field.type is FieldType.NUMBER else bare
     bare = " ".join(bare.split()).replace(" ,", ",").strip(" :?.,")
+    bare = re.sub(r"\b[A-Z]{2,4}\b", lambda short: _in_full(short[0], bare), bare)
+    bare = bare[0].lower() + bare[1:] if bare[1:2].islower() and not _IS_A_QUESTION.match(bare) else bare
     return f"{bare}?" if _IS_A_QUESTION.match(bare) else f"What is the {bare}?"
+
+
+def _in_full(abbreviation: str, question: str) -> str:
+    meaning = spelt_out(abbreviation.lower())
+    return abbreviation if meaning in question.lower() else meaning

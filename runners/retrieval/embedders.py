@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.errors import BadInput
 from runners.core.model import Fault, ProviderError
+from runners.providers import faults
 from runners.retrieval.model_files import download, ensure, model_folder, require_local_extra
 from runners.retrieval.offload import Once, off_hub
 from runners.retrieval.passages import CUTS_VERSION, passages
@@ -132,7 +133,7 @@ class OpenAIEmbedder:
         import openai
 
         rows: list[list[float]] = []
-        # The SDK's messages may echo the text, so only the status is passed on.
+        # The SDK's messages may echo the text, so only the fault and the status are passed on.
         try:
             for first in range(0, len(texts), self.BATCH):
                 batch = list(texts[first : first + self.BATCH])
@@ -141,9 +142,8 @@ class OpenAIEmbedder:
                     raise ProviderError(Fault.MALFORMED)
                 rows += [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
         except openai.APIStatusError as error:
-            faults = {401: Fault.BAD_KEY, 404: Fault.UNKNOWN_MODEL, 429: Fault.RATE_LIMITED}
-            other = Fault.SERVER_ERROR if error.status_code >= 500 else Fault.BAD_REQUEST
-            raise ProviderError(faults.get(error.status_code, other), status=error.status_code) from None
+            fault = faults.classify(faults.details(error.body), error.status_code)
+            raise ProviderError(fault, status=error.status_code) from None
         except openai.APIError:
             raise ProviderError(Fault.UNREACHABLE) from None
         return _unit(rows)

@@ -7,7 +7,9 @@ from functools import lru_cache
 _PHRASES = {
     r"(?:ha?emoglobin|hb|hgb)\s?a1c": "a1c",
     r"(?:years?|yrs?)[\s-]*(?:old|of\s+age)|y/?o": "age old",
-    r"blood\s+sugars?": "blood glucose",
+    r"blood\s+(?:sugars?|glucose)": "glucose",
+    r"blood\s+(?:type|group)": "abo",
+    r"active\s+smoker|smokes": "current smoke",
     r"carbon\s+dioxide": "bicarbonate",
     r"do[\s-]not[\s-]resuscitate": "dnr",
 }

@@ -16,8 +16,9 @@ from tests.support.data import shared
 @pytest.mark.parametrize("read", [public.medcalc, public.aci])
 def test_the_parts_share_no_patient_and_no_note(read):
     cases = list(read(shared("labelled")))
-    tune, report = (sample(cases, part, len(cases)) for part in ("tune", "report"))
+    tune, report = (sample(cases, part, len(cases), 40) for part in ("tune", "report"))
     assert len(tune) + len(report) == len({case.patient_id for case in cases}) > 200
+    assert report == sample(cases, "report", len(cases), 0)[40:]
     assert not {case.documents[0].text for case in tune} & {case.documents[0].text for case in report}
 
 
@@ -30,13 +31,14 @@ def test_the_invented_parts_share_no_wording():
 
     folder = Path(invented.__file__).parent / "wordings"
     tune, report = (
-        wordings(yaml.safe_load((folder / f"{part}.yaml").read_bytes())) for part in ("tune", "report")
+        wordings([yaml.safe_load(file.read_bytes()) for file in folder.glob(f"{part}*.yaml")])
+        for part in ("tune", "report")
     )
     assert not {each for each in tune & report if " " in each}
 
 
 def test_invented_charts_are_seeded_and_their_truth_is_the_last_value_stated():
-    cases = invented.invented("tune", 30)
+    cases = invented.invented("tune", 60)
     assert cases[:3] == invented.invented("tune", 3)
     counts = set()
     for case in (case for case in cases if "systolic" in case.truth):

@@ -1,125 +1,127 @@
 # Sentences for the invented charts that figures are reported on. Never tune against these.
-# They share no sentence or question with tune.yaml, and most of their topics are different.
-dates: ["%m/%d/%Y", "%d %b %Y", "%b %d, %Y"]
+# They share no sentence or question with the tune files, and most of their topics are different.
+dates: ["%m/%d/%Y", "%d %B %Y", "%Y-%m-%d"]
 filler:
-  - Pleasant and cooperative throughout.
-  - Heart sounds regular, no murmur heard.
-  - Abdomen soft and not tender.
-  - Went over the 3 zones of the action plan.
-  - Pathways in the home are well lit.
-  - Drinks about 6 cups of fluid a day.
-  - Completed 10 repetitions of each seated exercise.
-  - Supplies were restocked.
-  - Mood is good.
-  - Voiding without difficulty.
-  - Next visit agreed with the patient.
-  - Pedal pulses palpable on both sides.
+  - Greeted the nurse at the door.
+  - Speech is clear and thoughts are organized.
+  - Capillary refill is under 3 seconds.
+  - Ate 2 full meals yesterday.
+  - Sharps were put in the proper container.
+  - Grip is equal in both hands.
+  - Stood for 4 minutes at the counter.
+  - The calendar of visits is on the refrigerator.
+  - Had a bowel movement this morning.
+  - Enjoys crosswords and the radio.
+  - Questions were answered.
+  - Nails are trimmed and clean.
 topics:
   weight:
     type: number
-    ask: ["Latest recorded weight, in kg", "How much does the patient weigh now, in kilograms?"]
-    range: [52, 110]
+    ask: ["Body weight at the latest visit, in lb", "What does the patient weigh at present, in pounds?"]
+    range: [115, 245]
     changes: true
-    says: ["Weighed in at {v} kg before breakfast.", "Vitals: T 36.7 C, RR 16, weight {v} kg.", "Scale reads {v} kg."]
-    change: ["Weight has gone from {old} kg to {v} kg."]
-    traps: ["The dietitian would like a weight near {v} kg.", "Lifting limit is 5 kg.", "{Her} spouse, whose weight is {v} kg, cannot help with transfers."]
-  metoprolol:
+    says: ["Morning weight was {v} lb in light clothes.", "P 70, R 14, wt {v} lb.", "{She} was {v} pounds on the bathroom scale."]
+    change: ["Weight now {v} lb, having been {old} lb."]
+    traps: ["The walker is rated for {v} lb.", "{She} would be happier at a weight of {v} lb.", "As a young adult {She} weighed {v} lb."]
+  lisinopril:
     type: number
-    ask: ["How many mg of metoprolol does the patient take now?", "Metoprolol: present dose in mg"]
-    values: [12.5, 25, 50, 100, 200]
+    ask: ["What dose of lisinopril is the patient on, in mg?", "Lisinopril, current mg"]
+    values: [2.5, 5, 10, 20, 40]
     changes: true
-    says: ["Continues on metoprolol {v} mg at bedtime.", "Med list - amlodipine 5 mg; metoprolol {v} mg; senna 8.6 mg."]
-    change: ["Cardiology adjusted metoprolol to {v} mg from {old} mg.", "Stop metoprolol {old} mg and begin metoprolol {v} mg."]
-    traps: ["Sertraline {v} mg each morning.", "A bottle of metoprolol {v} mg in the kitchen belongs to a neighbor."]
-  pulse:
+    says: ["Lisinopril {v} mg is taken with breakfast.", "In the pill box: famotidine 15 mg, lisinopril {v} mg, melatonin 3 mg."]
+    change: ["The doctor replaced lisinopril {old} mg with {v} mg.", "Lisinopril is now {v} mg rather than {old} mg."]
+    traps: ["Rosuvastatin {v} mg at night.", "{Her} cousin was put on lisinopril {v} mg."]
+  saturation:
     type: number
-    ask: ["What is the most recent heart rate?", "Pulse at the last visit"]
-    range: [56, 108]
+    ask: ["What is the latest oxygen saturation, in percent?", "Most recent SpO2"]
+    range: [88, 100]
     changes: true
-    says: ["HR {v}, regular.", "Apical pulse {v} bpm at rest."]
-    traps: ["Hold the beta blocker for a heart rate under {v}."]
-  glucose:
+    says: ["SpO2 {v}% while seated.", "Oxygen saturation is {v}% on room air.", "Pulse oximetry showed {v}%."]
+    traps: ["Phone the agency when oxygen saturation is below {v}%.", "Took {v}% of scheduled doses."]
+  diastolic:
     type: number
-    ask: ["What was the latest blood glucose, in mg/dL?"]
-    range: [84, 260]
+    ask: ["Most recent diastolic blood pressure"]
+    range: [58, 98]
     changes: true
-    says: ["Fingerstick glucose {v} mg/dL.", "Blood sugar this morning was {v}.", "Blood glucose: {v}."]
-    traps: ["Report any blood glucose greater than {v} mg/dL.", "Total cholesterol {v} mg/dL."]
-  ejection_fraction:
+    says: ["Seated BP was 134/{v}.", "Blood pressure measured 126/{v} mmHg in the right arm."]
+    traps: ["Aim for a blood pressure of 130/{v}."]
+  potassium:
     type: number
-    ask: ["Left ventricular ejection fraction (%)"]
-    values: [25, 30, 35, 45, 55, 60]
-    says: ["Echo: LVEF {v}%.", "The ejection fraction was estimated at {v} percent."]
-    traps: ["Ate {v}% of lunch.", "An echocardiogram to measure ejection fraction is due in 3 months."]
-  surgery:
+    ask: ["What was the last potassium level?", "Serum potassium (mmol/L)"]
+    values: [3.2, 3.6, 3.9, 4.3, 4.8, 5.4]
+    changes: true
+    says: ["Chemistry: Na 139, K {v}, Cl 101.", "Potassium came back at {v} mmol/L."]
+    traps: ["Takes potassium chloride 20 mEq with lunch.", "Albumin was {v} g/dL."]
+  catheter_change:
     type: date
-    ask: ["What was the date of the hip surgery?", "When did the patient have hip surgery?"]
-    says: ["Underwent right hip surgery on {v}.", "S/p left hip replacement {v}."]
-    traps: ["Cataract surgery was done on {v}.", "A hip x-ray was taken on {v}."]
-  fall:
+    ask: ["When was the catheter last changed?", "Date of the catheter change"]
+    says: ["Catheter was changed on {v} without trouble.", "Last catheter change: {v}."]
+    traps: ["The dressing was changed on {v}.", "Catheter supplies were delivered on {v}."]
+  colonoscopy:
     type: date
-    ask: ["Date of the patient's last fall", "When did the patient last fall?"]
-    says: ["{She} fell in the bathroom on {v}.", "Most recent fall: {v}, no injury."]
-    traps: ["Fall prevention leaflet mailed on {v}.", "{Her} sister fell on {v} and cannot visit."]
+    ask: ["When did the patient have a colonoscopy?", "Colonoscopy date"]
+    says: ["A colonoscopy on {v} found two polyps.", "Screened by colonoscopy, {v}."]
+    traps: ["A mammogram on {v} was normal.", "{Her} brother had a colonoscopy on {v}.", "The colonoscopy booked for {v} was cancelled."]
   allergy:
     type: text
-    ask: ["Which medication is the patient allergic to?", "Medication allergies"]
-    values: [amoxicillin, tramadol, erythromycin, naproxen, vancomycin]
-    says: ["Known allergy to {v} (swelling).", "ALLERGY - {v}", "Breaks out in hives with {v}; listed as an allergy."]
-    traps: ["A nephew has an allergy to {v}.", "Testing ruled out an allergy to {v}.", "Finished a course of {v} last year."]
-  language:
+    ask: ["To what medicine does the patient have an allergy?", "Known drug allergies"]
+    values: [cephalexin, ibuprofen, oxycodone, doxycycline, lidocaine]
+    says: ["Has an allergy to {v}, with itching.", "Drug allergies - {v}.", "Wears a bracelet for a {v} allergy."]
+    traps: ["{Her} niece is allergic to {v}.", "Denies any allergy to {v}.", "Was given {v} in the hospital with good effect."]
+  pharmacy:
     type: text
-    ask: ["What is the patient's preferred language?"]
-    values: [Spanish, Polish, Cantonese, Tagalog, English]
-    says: ["Preferred language is {v}.", "{She} prefers to speak {v}."]
-    traps: ["The aide also speaks {v}.", "Speech and language therapy is not needed."]
-  insulin:
+    ask: ["Which pharmacy does the patient use?", "Name of pharmacy"]
+    values: [Hillcrest, Brightwell, Oakmont, Riverbend, Stanhope]
+    says: ["Pharmacy: {v}.", "Prescriptions are filled at {v} Pharmacy."]
+    traps: ["Attends the {v} senior center.", "The pharmacy closes early on Sundays."]
+  dentures:
     type: boolean
-    ask: ["Is the patient taking insulin?", "Does the patient currently use insulin?"]
+    ask: ["Does the patient wear dentures?", "Dentures?"]
+    says:
+      true: ["Wears upper and lower dentures.", "Dentures fit well."]
+      false: ["Has natural teeth and no dentures.", "{She} doesn't wear dentures."]
+    traps: ["{Her} roommate wears dentures.", "The dentist may suggest dentures."]
+  cough:
+    type: boolean
+    ask: ["Does the patient have a cough now?"]
     changes: true
     says:
-      true: ["Injects insulin glargine every night.", "{She} takes insulin with meals."]
-      false: ["Not on insulin.", "Insulin has been discontinued.", "Manages without insulin."]
-    traps: ["{Her} grandson takes insulin.", "Asked what insulin costs."]
-  alcohol:
+      true: ["Has a dry cough, worse at night.", "Afebrile, but the cough is productive."]
+      false: ["No wheeze, cough or sputum.", "The cough has gone.", "Cough: absent."]
+    traps: ["Told to report a new cough.", "{Her} grandchild has a cough."]
+  warfarin:
     type: boolean
-    ask: ["Does the patient drink alcohol?", "Alcohol use?"]
-    says:
-      true: ["Drinks alcohol, two beers most evenings.", "Alcohol: a glass of wine daily."]
-      false: ["Negative for tobacco, alcohol and drug use.", "{She} abstains from alcohol.", "Alcohol: none."]
-    traps: ["{Her} father drank alcohol heavily.", "Cleaned the site with an alcohol swab."]
-  edema:
-    type: boolean
-    ask: ["Does the patient have edema at present?"]
+    ask: ["Is the patient on warfarin at present?", "Does the patient take warfarin?"]
     changes: true
     says:
-      true: ["2+ pitting edema to both shins.", "Skin is not broken, though there is edema of the left foot."]
-      false: ["Extremities without cyanosis or edema.", "The edema has resolved."]
-    traps: ["Taught to watch for edema.", "Elevate the legs if edema develops."]
-  diet:
+      true: ["Warfarin is taken each evening.", "Anticoagulated with warfarin."]
+      false: ["No longer takes warfarin.", "Warfarin was stopped by cardiology.", "Switched from warfarin to apixaban."]
+    traps: ["{Her} uncle bled on warfarin.", "Was handed a leaflet about warfarin."]
+  bathing:
     type: choice
-    ask: ["What diet is the patient on at present?", "Diet"]
-    options: [regular, low sodium, diabetic, pureed]
+    ask: ["How much help does the patient need with bathing?", "Bathing ability"]
+    options: [independent, supervision, hands-on help, dependent]
     changes: true
     says:
-      regular: ["Eats a regular diet.", "Diet: regular, no restrictions."]
-      low sodium: ["Keeps to a low sodium diet.", "On a salt-restricted diet."]
-      diabetic: ["Follows a diabetic diet."]
-      pureed: ["Diet is pureed rather than regular.", "All meals are pureed."]
-    traps: ["{Her} sister is on a diabetic diet.", "Hopes to be on a regular diet by summer."]
-  code_status:
+      independent: ["Independent with bathing.", "Bathes without any help."]
+      supervision: ["Needs supervision for bathing.", "Showers with supervision only."]
+      hands-on help: ["Bathing takes hands-on help from one person."]
+      dependent: ["Fully dependent for bathing.", "Bathing: dependent."]
+    traps: ["Independent with feeding.", "The goal is to be independent in bathing."]
+  transport:
     type: choice
-    ask: ["What is the code status?"]
-    options: [full code, DNR, comfort care]
+    ask: ["How does the patient get to appointments?", "Transport to appointments"]
+    options: [own car, taxi, bus, wheelchair van]
     changes: true
     says:
-      full code: ["Remains full code.", "Code status confirmed as full code."]
-      DNR: ["Code status is DNR.", "Signed a do-not-resuscitate order today."]
-      comfort care: ["Code status: comfort care only."]
-    traps: ["Door code is in the office file.", "{Her} late mother was DNR."]
+      own car: ["Drives {Her} own car to appointments."]
+      taxi: ["Goes to appointments by taxi.", "Takes a taxi to the clinic."]
+      bus: ["Rides the bus to appointments."]
+      wheelchair van: ["A wheelchair van provides transport to appointments."]
+    traps: ["Retired bus driver.", "Two appointments are on the calendar."]
   conditions:
     type: multi_choice
-    ask: ["Select every diagnosis that the patient has."]
-    options: [COPD, atrial fibrillation, depression, osteoporosis]
-    says: ["Known {v}, stable.", "Active problem: {v}.", "Was diagnosed with {v} in 2019."]
-    traps: ["Work-up was negative for {v}.", "An aunt has {v}.", "{v} runs in the family.", "{She} has never had {v}."]
+    ask: ["Tick each of the patient's diagnoses."]
+    options: [gout, glaucoma, anemia, dementia]
+    says: ["Long-standing {v}.", "Under treatment for {v}.", "Problem list has {v}."]
+    traps: ["There are no signs of {v}.", "A grandmother had {v}.", "Will be tested for {v}.", "{v} was ruled out."]

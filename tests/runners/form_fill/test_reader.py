@@ -75,6 +75,21 @@ def filled(kind, question, ctx, **more):
         ("Sodium?", ["Urine sodium 48 mmol/L."], None),
         ("Hemoglobin?", ["Hemoglobin A1c 7.1%."], None),
         ("Alanine aminotransferase?", ["Aspartate aminotransferase 31, alanine aminotransferase 35."], 35),
+        ("Creatinine?", ["High creatinine and a calcium of 7.3."], None),
+        ("Creatinine?", ["Urea/creatinine were 21.9/1.98."], None),
+        ("Cholesterol?", ["Had 252 mg/dl total cholesterol, 84 mg/dl triglycerides."], 252),
+        ("Sodium?", ["Potassium, 4.1 mmol/L; sodium, 140 mmol/L."], 140),
+        ("Cholesterol?", ["HDL 40 mg/dl."], None),
+        ("HDL cholesterol?", ["LDL 96 mg/dl, HDL 40 mg/dl."], 40),
+        ("Urea in mg/dL?", ["Urea (7-20 mg/dL) was 16 milligrams per deciliter."], 16),
+        ("Glucose?", ["Glucose 109 by meter, glucose 160 in the laboratory."], None),
+        ("Blood glucose?", ["Blood glucose 117.", "Fingerstick glucose 184."], 184),
+        ("Ejection fraction?", ["Ejection fraction 35.", "The fraction is now 50."], None),
+        ("Weight in kg?", ["Weight 84 kg.", "Scale reads 97 kg."], None),
+        ("Weight in kg?", ["Weight 84 kg.", "Scale reads 84 kg. Lifting limit is 5 kg."], 84),
+        ("Weight in kg?", ["Scale reads 97 kg.", "Weight 84 kg."], 84),
+        ("Furosemide dose?", ["Furosemide 40 mg.", "Sertraline 50 mg."], 40),
+        ("Discharge weight?", ["Discharge weight 172 lb.", "Weight 177 lb."], 172),
         ("Age in years?", ["Reflux since age 12. A 79-year-old woman."], 79),
     ],
 )
@@ -142,6 +157,22 @@ def test_a_choice_takes_the_newest_option_that_is_not_denied():
     assert filled("choice", "Walking aid?", ctx, options=("cane", "walker", "none")).value == "walker"
 
 
+@pytest.mark.parametrize(
+    ("question", "options", "note", "value"),
+    [
+        ("Code status?", ("full code", "DNR"), "Door code is in the office file.", None),
+        ("Code status?", ("full code", "DNR"), "Code status is full.", "full code"),
+        ("Sex", ("Female", "Male"), "Age: 70  Sex: F  Room: 4", "Female"),
+        ("Sex", ("Male", "Female"), "Oh man, that looks sore.", None),
+        ("Sex", ("Male", "Female"), "A 67-year-old retired man.", "Male"),
+        ("Smoking status", ("never", "former"), "She does not smoke.", None),
+        ("Smoking status", ("never", "current"), "She smokes daily.", "current"),
+    ],
+)
+def test_a_choice_needs_more_than_a_word_of_the_question(question, options, note, value):
+    assert filled("choice", question, context([note]), options=options).value == value
+
+
 def test_silence_does_not_choose_none():
     ctx = context(["Walks in the garden."])
     assert filled("choice", "Walking aid?", ctx, options=("none",)).value is None
@@ -183,6 +214,36 @@ def test_boxes_asked_separately_must_come_to_exactly_one(as_one, value):
 )
 def test_text_is_always_the_charts_own_words_about_the_patient(note, extract, value):
     assert filled("text", "Drug allergy", context([note], Agreeable(extract))).value == value
+
+
+@pytest.mark.parametrize(
+    ("question", "note", "extract", "value"),
+    [
+        ("Blood pressure", "BP 132/84, HR 72.", "132/84, HR 72", "132/84"),
+        ("Address", "Address: 12 Elm Street, Apt 4", "", "12 Elm Street, Apt 4"),
+        ("Blood type", "BP 132/84.", "132/84", None),
+        ("Allergies", "She has no known drug allergies.", "no", "no known drug allergies"),
+        ("Any allergies? List them.", "Doing well, NKDA.", "", "NKDA"),
+        ("Allergies", "She has no allergy to codeine.", "", None),
+        ("Diagnosis", "She was diagnosed with bronchitis.", "bronchitis", "bronchitis"),
+        ("First name", "good morning ms. reyes", "ms", None),
+        ("First name", "good morning ms. reyes", "reyes", None),
+        ("Last name", "good morning ms. reyes", "reyes", "reyes"),
+        ("Last name", "so lawrence is a 62-year-old male", "lawrence", None),
+        ("Last name", "Ann Lee is a 62-year-old woman.", "Ann", None),
+        ("Last name", "Ann Lee is a 62-year-old woman.", "Lee", "Lee"),
+    ],
+)
+def test_text_is_what_was_asked_and_no_more(question, note, extract, value):
+    # Keywords alone would not find a note that lacks the question's words.
+    ctx = context([f"Checked name and blood type.\n{note}"], Agreeable(extract))
+    assert filled("text", question, ctx).value == value
+
+
+@pytest.mark.parametrize(("extract", "value"), [("132/84", 132), ("72", None)])
+def test_a_plain_value_that_the_model_denies_ships_only_if_it_also_gives_it(extract, value):
+    ctx = context(["BP 132/84, HR 72."], Agreeable(extract, prefers="no"))
+    assert filled("number", "Systolic BP", ctx).value == value
 
 
 def test_a_section_is_answered_whole():

@@ -25,6 +25,8 @@ class SharedSettings(BaseSettings):
     """Fleets with different brokers can share a database: each runs only the jobs submitted under its name."""
     allow_unsafe_config: bool = False
     """Let a job switch off `verify_citations`, `require_citation` or its entity's `anonymize`."""
+    log_level: str = Field("INFO", pattern=r"(?i)^(debug|info|warning|error)$")
+    """The lowest level that workers and the server log."""
 
     @classmethod
     def load(cls, **given: Any) -> Self:

@@ -29,6 +29,8 @@ def build() -> typer.Typer:
 def main() -> None:
     # SIGTERM unwinds like Ctrl-C, so that a private fleet is stopped and its job is left ready to resume.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    # A shell's background jobs ignore SIGINT, which is also how a private fleet reports that it has died.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,7 +1,6 @@
 """Reading and storing chart files for a command. The patients that they hold are never merged."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from chartfleet.contracts.documents import ChartFile, Demographics, PatientChart
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.jobs import Owner
 from chartfleet.formats.charts.choosing import find
+from chartfleet_cli.database import opened
 from chartfleet_cli.output import say
 
 LISTED = 10
@@ -70,17 +70,15 @@ def store(
     entity_id: str, charts: Mapping[str, PatientChart], files: Sequence[ChartFile], options: ReadOptions
 ) -> None:
     """Store what was read. Leave out `files` that hold several patients, since a purge could not part them."""
-    from chartfleet.environment import SharedSettings
-    from chartfleet.link import Link
     from chartfleet.store import uploads
     from chartfleet.store.charts import pins
 
     # Every id is checked before any chart is stored.
     owners = [parse(Owner, {"entity_id": entity_id, "patient_id": each}, "chart") for each in charts]
-    with closing(Link(SharedSettings.load())) as link:
+    with opened() as db:
         for owner, chart in zip(owners, charts.values(), strict=True):
-            uploads.add(link.db, owner, files or [chart], options, read_as=chart)
-            stored = pins(link.db, owner)
+            uploads.add(db, owner, files or [chart], options, read_as=chart)
+            stored = pins(db, owner)
             warn_of_strangers(stored.patient)
             if stale := {document.id for document in chart.documents} - set(stored.document_ids):
                 say(

@@ -58,5 +58,3 @@ class Settings(SharedSettings):
     """Where NAME.local.json copies live. Unset: beside the snapshots."""
     trace_content: bool = False
     """Send inputs, outputs and error text to LangSmith. They hold patient text."""
-    log_level: str = "INFO"
-    """The lowest level that workers log."""

@@ -5,14 +5,13 @@ from dataclasses import replace
 import structlog
 from celery import chain, chord
 
-from chartfleet.contracts.errors import ChartfleetError, NotFound
+from chartfleet.contracts.errors import ChartfleetError
 from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.forms import Form
 from chartfleet.contracts.queues import SETUP_GRACE_S, Lane
 from chartfleet.contracts.results import JobKind, JobStatus
-from chartfleet.store import jobs, waves
+from chartfleet.store import waves
 from chartfleet.store.jobs import JobRow
-from chartfleet.store.tables import Phase
 from runners.core.case import Assignment
 from runners.core.context import Meter
 from runners.form_fill.cache_warm_runner import CacheWarmRunner, worth_warming
@@ -64,11 +63,8 @@ def dispatch(here: Process, entity_id: str, job_id: str) -> str:
 
 def warm(here: Process, entity_id: str, job_id: str, generation: int) -> str:
     """Write the shared prefix to the provider's cache, then fan out. It waits on HTTP, so an item worker runs it."""
-    try:
-        job = patiently(lambda: jobs.get(here.db, entity_id, job_id))
-    except NotFound:
-        return SUPERSEDED
-    if (job.generation, job.phase) != (generation, Phase.FLYING):
+    job = patiently(lambda: waves.current(here.db, entity_id, job_id, generation))
+    if job is None:
         return SUPERSEDED
     try:
         _warm(here, job)

@@ -11,12 +11,10 @@ from kombu.exceptions import OperationalError
 
 from chartfleet.contracts.config import RunConfig
 from chartfleet.contracts.drafts import Drafted
-from chartfleet.contracts.errors import NotFound
 from chartfleet.contracts.flags import Flag, Reason
 from chartfleet.contracts.results import ItemResult, JobStatus
-from chartfleet.store import answers, charts, control, definitions, jobs, spending, waves
+from chartfleet.store import answers, charts, control, definitions, spending, waves
 from chartfleet.store.jobs import JobRow
-from chartfleet.store.tables import Phase
 from runners.core import tracing
 from runners.core.case import Drafts
 from tasks import metrics, slots
@@ -30,11 +28,8 @@ log = structlog.get_logger(__name__)
 
 
 def finalize(here: Process, entity_id: str, job_id: str, generation: int) -> str:
-    try:
-        job = patiently(lambda: jobs.get(here.db, entity_id, job_id))
-    except NotFound:
-        return SUPERSEDED
-    if (job.generation, job.phase) != (generation, Phase.FLYING):
+    job = patiently(lambda: waves.current(here.db, entity_id, job_id, generation))
+    if job is None:
         return SUPERSEDED
     pending, at_work = patiently(lambda: waves.unfinished(here.db, job))
     if pending:

@@ -15,11 +15,11 @@ import structlog
 from celery import signals
 from celery.worker import state
 
-from chartfleet import webhooks
+from chartfleet import logs, webhooks
 from chartfleet.store import leases, schema
 from runners.core import tracing
 from runners.extensions.loader import load_extensions
-from tasks import answering, loading, logs, metrics, names, reconciler, slots
+from tasks import answering, loading, metrics, names, reconciler, slots
 from tasks.app import app
 from tasks.process import Process, process
 from tasks.queues import QUEUES

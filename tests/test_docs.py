@@ -42,7 +42,7 @@ def test_links_lead_somewhere_and_commands_exist(page):
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
-    lines = re.findall(r"(?:^|[`(/ ])chartfleet ([a-z][^`|#)\n]*)", text, re.M)
+    lines = re.findall(r"(?:^|[`(/ ])chartfleet (?!import)([a-z][^`|#)\n]*)", text, re.M)
     assert {line: wrong for line in lines if (wrong := unknown_words(line.split()))} == {}
 
 

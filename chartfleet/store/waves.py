@@ -41,6 +41,16 @@ def begin(db: Database, entity_id: str, job_id: str) -> JobRow | None:
     return JobRow.model_validate(row) if row else None
 
 
+def current(db: Database, entity_id: str, job_id: str, generation: int) -> JobRow | None:
+    """The job, unless it has moved on from this generation or is gone."""
+    query = sa.select(jobs).where(
+        one(entity_id, job_id), jobs.c.generation == generation, jobs.c.phase == Phase.FLYING
+    )
+    with db.connect() as connection:
+        row = connection.execute(query).first()
+    return JobRow.model_validate(row) if row else None
+
+
 def pin(db: Database, job: JobRow, chart: ChartPins, run: RunPins) -> JobRow | None:
     """Pin the job's inputs, unless it has moved on."""
     statement = _update(job, job.generation).where(jobs.c.run_pins.is_(None))

@@ -4,8 +4,10 @@ import socket
 import sys
 from importlib.util import find_spec
 
+from chartfleet import logs
 from chartfleet.client import Client
 from chartfleet.contracts.errors import MissingExtra, Unavailable
+from chartfleet.environment import SharedSettings
 
 DRAIN_S = 5
 """How long a stopping server waits for requests. An event stream would otherwise hold it for ever."""
@@ -23,6 +25,7 @@ def serve(client: Client, host: str, port: int) -> None:
 
     from chartfleet.web.app import create_app
 
+    logs.configure(SharedSettings.load().log_level)
     config = uvicorn.Config(
         create_app(client),
         # The guard logs each request by its route's pattern: a path may hold a patient's id.

@@ -17,10 +17,7 @@ def serve(
     """Serve the HTTP API and the review page. With no CHARTFLEET_BROKER_URL, it runs a private fleet too."""
     from chartfleet.web import server
     from chartfleet_cli.fleet import connected
-    from settings.environment import Settings
-    from tasks import logs
 
     server.require_extra()
     with connected() as client:
-        logs.configure(Settings.load().log_level)
         server.serve(client, host, port)

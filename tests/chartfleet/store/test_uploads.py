@@ -49,13 +49,14 @@ def test_a_patient_id_that_the_files_know_chooses_among_them(client, patient_id)
 
 
 def test_a_file_is_no_longer_unread_once_it_is_amended_or_given_its_encoding(client):
-    russian = file("Пациент".encode("cp1251"), "ru.txt")
-    add(client, russian, file(b"%PDF-1.7", "scan.pdf", external_id="n"), file(b"%PDF-1.4", "fax"))
-    assert chart(client) == ([], ["ru.txt", "scan.pdf", "fax"])
-    add(client, russian, encoding="cp1251")
+    # Byte 0x90, the first letter here, means nothing in Windows-1252.
+    serbian = file("ђак".encode("cp1251"), "sr.txt")
+    add(client, serbian, file(b"%PDF-1.7", "scan.pdf", external_id="n"), file(b"%PDF-1.4", "fax"))
+    assert chart(client) == ([], ["sr.txt", "scan.pdf", "fax"])
+    add(client, serbian, encoding="cp1251")
     add(client, file("Typed.", "typed.txt", external_id="n"), file("Another fax.", "fax"))
     texts, unread = chart(client)
-    assert (sorted(texts), unread) == (["Another fax.", "Typed.", "Пациент"], ["fax"])
+    assert (sorted(texts), unread) == (["Another fax.", "Typed.", "ђак"], ["fax"])
 
 
 def test_an_unread_part_is_removed_by_the_path_that_is_listed(client):

@@ -1,6 +1,7 @@
 """A patient's documents: immutable versions, of which one per identity is current."""
 
 from collections.abc import Collection, Iterable
+from functools import reduce
 from typing import Any
 
 import sqlalchemy as sa
@@ -24,12 +25,17 @@ def ensure_patient(connection: sa.Connection, owner: Owner) -> None:
     connection.execute(insert(connection, patients).on_conflict_do_nothing(), row)
 
 
-def merge(connection: sa.Connection, owner: Owner, chart: PatientChart) -> None:
+def merge(connection: sa.Connection, owner: Owner, *read: PatientChart) -> None:
     """Add what was read to the patient's chart. The caller holds the chart's lock."""
     patient = connection.execute(sa.select(patients).where(owned(patients, owner))).one()
     # Remembered, because a replaced note may arrive after the one that replaces it.
-    retracted = {*(patient.retracted or ()), *map(identity_of, chart.retracted)}
-    demographics = _union(Demographics.model_validate(patient.demographics or {}), chart.patient)
+    retracted = {
+        *(patient.retracted or ()),
+        *(identity_of(each) for chart in read for each in chart.retracted),
+    }
+    demographics = reduce(
+        _union, (chart.patient for chart in read), Demographics.model_validate(patient.demographics or {})
+    )
     connection.execute(
         sa.update(patients)
         .where(owned(patients, owner))
@@ -41,7 +47,7 @@ def merge(connection: sa.Connection, owner: Owner, chart: PatientChart) -> None:
     stored = connection.execute(query).all()
     known = {row.id for row in stored}
     # A version seen before does not come back: an old export added again must not undo an amendment.
-    new = [document for document in chart.documents if document.id not in known]
+    new = [document for chart in read for document in chart.documents if document.id not in known]
     keep(connection, owner, new)
     before = {row.identity: row.id for row in stored if row.current}
     after = before | {document.identity: document.id for document in new}

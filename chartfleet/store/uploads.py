@@ -148,12 +148,13 @@ def _finish(connection: sa.Connection, owner: Owner, batch: str, read: Sequence[
     """Add a batch's documents to the chart, unless another process just did."""
     statement = sa.update(uploads).where(_unread(owner, batch)).values(read=True, skipped=None)
     ids = {row.name: row.id for row in connection.execute(statement.returning(uploads.c.name, uploads.c.id))}
+    if not ids:
+        return
+    charts.merge(connection, owner, *read)
     by_upload: dict[int, list[Skipped]] = {}
-    for chart in read if ids else ():
-        charts.merge(connection, owner, chart)
-        for each in chart.skipped:
-            upload_id = ids.get(each.path) or ids.get(each.path.partition("#")[0]) or min(ids.values())
-            by_upload.setdefault(upload_id, []).append(each)
+    for each in (each for chart in read for each in chart.skipped):
+        upload_id = ids.get(each.path) or ids.get(each.path.partition("#")[0]) or min(ids.values())
+        by_upload.setdefault(upload_id, []).append(each)
     for upload_id, parts in by_upload.items():
         query = sa.update(uploads).where(charts.owned(uploads, owner), uploads.c.id == upload_id)
         connection.execute(query.values(skipped=parts))

@@ -1,7 +1,7 @@
 """The fleet's limiter: one bucket of requests and one of tokens for each model, on Redis's clock.
 
 A call books the next free moment and sleeps until then, so the limit is used to the full without polling for it.
-Each rank may book only so far ahead. While a higher rank keeps the book filled beyond that, lower ones wait.
+Each rank may book only while the book is filled less than so far ahead, which a higher rank can keep it beyond.
 """
 
 import threading
@@ -47,9 +47,15 @@ _BOOK = """
 if hold > now then return {0, math.ceil((hold - now) * 1000)} end
 local wanted, horizon, wait = tonumber(ARGV[5]), tonumber(ARGV[6]), 0
 if request_rate > 0 then wait = math.max(wait, (1 - requests) / request_rate) end
--- A call larger than the bucket goes when the bucket is full, and leaves it in debt.
-if token_rate > 0 then wait = math.max(wait, (math.min(wanted, token_size) - tokens) / token_rate) end
-if wait > horizon then return {0, math.ceil((wait - horizon) * 1000)} end
+local ahead = wait
+if token_rate > 0 then
+  -- A call's own size does not count against its horizon, or small calls would keep a large one out for ever.
+  ahead = math.max(ahead, -tokens / token_rate)
+  -- A call larger than the bucket goes when the bucket is full, and leaves it in debt.
+  wait = math.max(wait, (math.min(wanted, token_size) - tokens) / token_rate)
+end
+local early = math.max(ahead - horizon, wait - math.max(horizon, tonumber(ARGV[7])))
+if early > 0 then return {0, math.ceil(early * 1000)} end
 requests, tokens = requests - 1, tokens - wanted
 save()
 return {1, math.ceil(wait * 1000)}
@@ -82,14 +88,14 @@ class Limiter:
     def acquire(self, tokens: int, rank: int, patience_s: float) -> bool:
         """Wait for a call's turn. False if it would take longer than `patience_s`."""
         deadline, line = time.monotonic() + patience_s, self._lines[rank]
-        booked, wait_s = (False, 0.0) if line.locked() else self._try(tokens, rank)
+        booked, wait_s = (False, 0.0) if line.locked() else self._try(tokens, rank, patience_s)
         if not booked:
             # Only the head of each line asks Redis, and the rest keep their order.
             if not line.acquire(timeout=max(0.0, patience_s)):
                 return False
             try:
                 while True:
-                    booked, wait_s = self._try(tokens, rank)
+                    booked, wait_s = self._try(tokens, rank, deadline - time.monotonic())
                     if booked:
                         break
                     if time.monotonic() >= deadline:
@@ -106,9 +112,10 @@ class Limiter:
         stated = (learned.requests_per_minute or 0, learned.tokens_per_minute or 0, LEARNED_FOR_S)
         self._settle([self._key, *filter(None, [clear])], [*self._limits, refund, min(hold_s, 3600), *stated])
 
-    def _try(self, tokens: int, rank: int) -> tuple[bool, float]:
+    def _try(self, tokens: int, rank: int, patience_s: float) -> tuple[bool, float]:
+        horizon_s = HORIZON_PER_RANK_S * (rank + 1)
         try:
-            reply: Any = self._book([self._key], [*self._limits, tokens, HORIZON_PER_RANK_S * (rank + 1)])
+            reply: Any = self._book([self._key], [*self._limits, tokens, horizon_s, patience_s])
         except redis.RedisError:
             # Without Redis nobody knows what the fleet is spending, so nobody calls.
             return False, 0.5

@@ -8,7 +8,7 @@ import redis
 from chartfleet.contracts.queues import Lane
 from chartfleet.contracts.results import JobStatus
 from chartfleet.contracts.usage import Usage
-from chartfleet.store import control, leases, spending
+from chartfleet.store import control, leases, spending, waves
 from chartfleet.store.jobs import JobRow
 from chartfleet.store.leases import Lease
 from runners.core.context import Throttle
@@ -32,6 +32,7 @@ class FleetThrottle(Throttle):
         self._provider = job.run_pins.versions.provider
         self._scopes = [job.id, *filter(None, [job.regrade_id])]
         self._patience_s = here.settings.max_wait_s
+        self._lenient_until = time.monotonic() + self._patience_s + job.run_pins.config.timeouts.item_s
         self._started = False
         self._budgeted: dict[int, float] = {}
 
@@ -40,9 +41,9 @@ class FleetThrottle(Throttle):
         # Set-up checked the deciding model. A prompt or sub-agent may name another.
         here.policy.of(self._job.entity_id).require(self._provider, request.model)
         began, rank = time.monotonic(), RANKS[self._job.lane] + self._started
-        admitted = limiter(here, self._provider, request.model).acquire(
-            expected.tokens, rank, self._patience_s
-        )
+        # An item that is handed back starts again: were its waits only summed, a low limit would never let it end.
+        patience_s = max(self._patience_s, min(here.settings.max_wait_s, self._lenient_until - began))
+        admitted = limiter(here, self._provider, request.model).acquire(expected.tokens, rank, patience_s)
         waited = time.monotonic() - began
         self._patience_s -= waited
         metrics.count("limiter_wait_seconds", waited, lane=self._job.lane)
@@ -83,7 +84,10 @@ class FleetThrottle(Throttle):
                 health.failed(f"{job.id}:{position}")
 
     def _standing(self) -> tuple[str, bool] | None:
-        return leases.standing(self._here.db, self._lease) if self._lease else (JobStatus.RUNNING, True)
+        db, job = self._here.db, self._job
+        if self._lease:
+            return leases.standing(db, self._lease)
+        return (JobStatus.RUNNING, True) if waves.current(db, job.entity_id, job.id, job.generation) else None
 
     def _reserve(self, request: ModelRequest, expected: Usage) -> None:
         db, job, cost = self._here.db, self._job, self._cost(request, expected)

@@ -224,6 +224,19 @@ def test_a_long_preloaded_chart_is_warmed_once_before_the_fields(fleet):
     assert (len(rest), result.usage.calls, set(statuses(result))) == (5, 6, {"answered"})
 
 
+def test_a_job_cancelled_while_its_warming_call_waits_makes_no_call(fleet):
+    key = "chartfleet:limit:openai:gpt-6.2-sol"
+    fleet.redis.client.hset(key, "hold", 2**40)
+    fleet.add(NOTE + "\n" + "Vital signs were stable on this visit. " * 300)
+    job = fleet.fill(5)
+    with fleet.redis.client.monitor() as monitor:
+        until(lambda: key in monitor.next_command()["command"])
+    job.cancel()
+    fleet.redis.client.delete(key)
+    until(lambda: job.id in fleet.items.log)
+    assert fleet.server.requests == []
+
+
 def test_a_job_keeps_the_version_it_pinned_and_lists_what_was_not_read(fleet):
     files = [Document(external_id="n", text=NOTE), ChartFile(name="fax.pdf", content=b"%PDF-1.4 broken")]
     fleet.client.add_documents(**WHO, documents=files)

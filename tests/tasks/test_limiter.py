@@ -1,5 +1,7 @@
 """The limiter's arithmetic, on a real Redis. Patience of 0 asks whether a call may be booked now."""
 
+import threading
+
 import pytest
 
 from runners.core.model import RateLimits
@@ -7,7 +9,7 @@ from settings.environment import Settings
 from tasks.limiter import Limiter
 from tasks.process import Process
 from tests.support.fleet import WHO, need, weighs
-from tests.support.provider import rate_limited
+from tests.support.provider import call, rate_limited
 from tests.support.servers import Redis, redis_program, until
 
 
@@ -26,7 +28,7 @@ def worker(server):
     made = []
 
     def make(model="m", url=server.url, **settings):
-        made.append(Process(Settings(broker_url=url, burst_s=60, **settings)))
+        made.append(Process(Settings(broker_url=url, **{"burst_s": 60} | settings)))
         return Limiter(made[-1], "openai", model)
 
     yield make
@@ -73,7 +75,27 @@ def test_a_higher_rank_books_further_ahead(worker):
     assert booked(limiter, 58_800)
     # The bucket is empty, and these tokens are three seconds away.
     assert not booked(limiter, 3000, rank=0)
-    assert limiter._try(3000, rank=40)[0]
+    assert limiter._try(3000, rank=40, patience_s=0)[0]
+
+
+@pytest.mark.parametrize("rank", [0, 2], ids=["its own rank", "a lower rank"])
+def test_a_large_call_is_not_starved_by_a_stream_of_small_ones(worker, rank):
+    small, large = (worker(tokens_per_minute=60_000, burst_s=1) for _ in range(2))
+    assert booked(small, 980)
+    done = threading.Event()
+
+    def stream():
+        while not done.is_set():
+            small.acquire(20, 0, patience_s=1)
+
+    streams = [threading.Thread(target=stream) for _ in range(8)]
+    for each in streams:
+        each.start()
+    admitted = large.acquire(900, rank, patience_s=10)
+    done.set()
+    for each in streams:
+        each.join()
+    assert admitted
 
 
 def test_nobody_calls_while_redis_is_down(worker):
@@ -93,3 +115,15 @@ def test_waiting_for_the_limiter_is_not_charged_to_item_s(fleet):
     assert [job.wait(60).items[0].status for job in (first, second)] == ["answered"] * 2
     refused, *later = fleet.server.requests
     assert min(request.at for request in later) - refused.at >= 4
+
+
+def test_a_started_item_is_finished_though_its_waits_add_up_to_more_than_max_wait_s(own_fleet):
+    fleet = own_fleet(CHARTFLEET_REQUESTS_PER_MINUTE="60", CHARTFLEET_MAX_WAIT_S="1.5").start()
+    fleet.server.respond = lambda request: (
+        weighs(request)
+        if len(request.results) == 4
+        else call("search_chart", query=f"weight {len(request.results)}")
+    )
+    fleet.add()
+    result = fleet.fill().wait(30)
+    assert (result.items[0].value, result.usage.calls) == (177, 5)

@@ -14,9 +14,16 @@ _IMPATIENT = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0
 log = logging.getLogger("chartfleet")
 
 
+def verifying(url: str) -> str:
+    """Unless a TLS URL says how to check the certificate, kombu checks none and Celery's backend refuses to start."""
+    if not url.startswith("rediss://") or "ssl_cert_reqs=" in url:
+        return url
+    return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+
+
 class Broker:
     def __init__(self, url: str | None) -> None:
-        self.url = url
+        self.url = url and verifying(url)
 
     @cached_property
     def _pool(self) -> Any:

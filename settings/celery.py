@@ -1,7 +1,9 @@
 """Celery's configuration. Flower shows all of it, so no secret belongs here beyond the URLs that Celery masks."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
+from chartfleet.broker import verifying
 from chartfleet.contracts.config import RunConfig
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.queues import TRANSPORT_OPTIONS
@@ -16,7 +18,14 @@ HARD_MARGIN_S = 120
 def broker_url(settings: Settings) -> str:
     if settings.broker_url is None:
         raise BadInput("set CHARTFLEET_BROKER_URL to the fleet's Redis, such as redis://localhost:6379/0")
-    return settings.broker_url
+    try:
+        parts = urlsplit(settings.broker_url)
+        _port, _database = parts.port, int(parts.path.strip("/") or 0)
+    except ValueError:
+        raise BadInput(
+            "CHARTFLEET_BROKER_URL is not like redis://:PASSWORD@HOST:6379/0, with the password percent-encoded"
+        ) from None
+    return verifying(settings.broker_url)
 
 
 def item_limits(config: RunConfig, settings: Settings) -> dict[str, float]:

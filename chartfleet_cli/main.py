@@ -38,3 +38,12 @@ def main() -> None:
     except ChartfleetError as error:
         say(f"chartfleet: {error}")
         sys.exit(1 if isinstance(error, Unavailable) else 2)
+    except Exception as error:
+        # Imported here, so that commands which need no database start without it.
+        from sqlalchemy.exc import DBAPIError
+
+        if not isinstance(error, DBAPIError):
+            raise
+        cause, *_ = str(error.orig).partition("\n")
+        say(f"chartfleet: the database failed: {cause}")
+        sys.exit(1)

@@ -49,8 +49,10 @@ def _follow_parent(tie: str) -> None:
 
 def _broker(port: str) -> int:
     if server := shutil.which("redis-server") or shutil.which("valkey-server"):
+        # Even with saving off, it would load a dump.rdb that lies in the working directory.
+        empty = ["--save", "", "--dbfilename", "chartfleet-never-written.rdb"]
         return subprocess.call(
-            [server, "--bind", "127.0.0.1", "--port", port, "--save", "", "--loglevel", "warning"]
+            [server, "--bind", "127.0.0.1", "--port", port, *empty, "--loglevel", "warning"]
         )
     from fakeredis import TcpFakeServer
 

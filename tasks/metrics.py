@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from chartfleet.contracts.errors import BadInput
 from chartfleet.store import waves
 from tasks import queues, slots
 from tasks.process import Process
@@ -44,7 +45,12 @@ def flush(here: Process) -> None:
 def serve(here: Process, address: str, port: int) -> None:
     registry = CollectorRegistry()
     registry.register(_Fleet(here))
-    start_http_server(port, address, registry)
+    try:
+        start_http_server(port, address, registry)
+    except OSError as error:
+        raise BadInput(
+            f"CHARTFLEET_METRICS_PORT: cannot listen on {address}:{port}: {error.strerror}"
+        ) from None
 
 
 class _Fleet(Collector):

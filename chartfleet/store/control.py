@@ -40,13 +40,15 @@ def pause(
 
 
 def resume(db: Database, entity_id: str, job_id: str, fleet: str, budget: Budget | None = None) -> JobRow:
+    """Queue a paused job, or take over one that is another fleet's, since that fleet may be gone."""
     with db.transaction() as connection:
         job = read(connection, entity_id, job_id, for_update=True)
         if job.status not in (*LIVE, JobStatus.PAUSED):
             raise Conflict(f"job {job.id} is {job.status}, so there is nothing to resume")
         if budget:
             spending.set_budget(connection, entity_id, job_id, budget)
-        if job.status is JobStatus.PAUSED:
+        held_by = connection.scalar(sa.select(jobs.c.fleet).where(one(entity_id, job_id)))
+        if job.status is JobStatus.PAUSED or held_by != fleet:
             _queue(connection, job, fleet)
         return job
 
@@ -57,7 +59,11 @@ def retry(db: Database, entity_id: str, job_id: str, fleet: str) -> JobRow:
         job = read(connection, entity_id, job_id, for_update=True)
         if job.status not in (JobStatus.DONE, JobStatus.FAILED):
             raise Conflict(f"job {job.id} is {job.status}: only a job that is done or failed can be retried")
-        errors = sa.update(items).where(items_of(job), items.c.state == ItemState.ERROR)
+        # A failed job's drafts were never gated, and may since have been purged.
+        purged = sa.and_(
+            items.c.state == ItemState.DRAFTED, items.c.drafted.is_(None), items.c.answer_id.is_(None)
+        )
+        errors = sa.update(items).where(items_of(job), sa.or_(items.c.state == ItemState.ERROR, purged))
         again = connection.execute(
             errors.values(state=ItemState.PENDING, attempts=0, error=None, answer_id=None)
         )

@@ -24,8 +24,13 @@ def result(
     job_id: JobId, wait: options.Wait = False, entity: Entity = "default", as_json: AsJson = False
 ) -> None:
     """Show a job's result as it stands."""
+    from chartfleet.environment import SharedSettings
+
     with chartfleet.Client() as client:
         job = client.job(entity_id=entity, job_id=job_id)
+        brokerless = wait and not SharedSettings.load().broker_url
+        if brokerless and job.result().status in (JobStatus.QUEUED, JobStatus.RUNNING):
+            say(f"No broker is set. If no worker has this job, `chartfleet resume {job.id} --wait` runs it.")
         found = display.follow(job) if wait else job.result()
     display.show(found, as_json)
     display.exit_by(found)

@@ -1,13 +1,14 @@
 """Commands that start a job."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chartfleet.contracts.errors import BadInput
+from chartfleet.contracts.errors import BadInput, Conflict
 from chartfleet.contracts.jobs import Definition
-from chartfleet.contracts.results import JobKind
+from chartfleet.contracts.results import JobKind, JobStatus
 from chartfleet_cli import display, options, patients, saving
 from chartfleet_cli.output import AsJson, Entity, print_json
 
@@ -86,6 +87,10 @@ def submit(
     given.update({"idempotency_key": key, "bulk": bulk, "budget": options.budget(max_tokens, max_cost)})
     with connected() if wait else Client() as client:
         job = _submit(client, entity, patient, definition, given)
+        if wait and key and job.result().status is not JobStatus.PAUSED:
+            # The key may name a job of a fleet that is not running. One that has ended needs none.
+            with suppress(Conflict):
+                job.resume()
         result = display.follow(job) if wait else job.result()
     if wait:
         display.show(result, as_json)

@@ -3,7 +3,10 @@
 import json
 import os
 import signal
+import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -21,6 +24,7 @@ def folder(tmp_path):
     """A backend's folder, whose own modules must not be taken for ours."""
     for name in ("tasks.py", "settings.py", "prompts.py"):
         (tmp_path / name).write_text("raise SystemExit('the wrong module was imported')")
+    (tmp_path / "dump.rdb").write_text("another Redis's snapshot")
     (tmp_path / "note.txt").write_text(NOTE)
     (tmp_path / "form.json").write_text(json.dumps(form(3)))
     return tmp_path
@@ -57,18 +61,47 @@ def test_run_works_with_no_redis_installed(folder):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill -9"])
 def test_an_interrupted_run_leaves_no_process_behind(folder, how):
     with ModelServer(lambda _: hang()) as server:
-        run = start(folder, *RUN, **server.env)
+        run = start(folder, *RUN, **server.env, CHARTFLEET_LEASE_S="3")
         until(lambda: server.requests)
         children = psutil.Process(run.pid).children(recursive=True)
         assert len(children) >= 4
         run.send_signal(how)
         assert "Traceback" not in finish(run)[2]
         until(lambda: not alive(children), timeout=20)
-        if how is signal.SIGINT:
-            server.respond = weighs
-            (job,) = json.loads(finish(start(folder, "jobs", "--json"))[1])["jobs"]
-            status, out, _ = finish(start(folder, "resume", job["job_id"], "--wait", "--json", **server.env))
-            assert (job["status"], status, json.loads(out)["status"]) == ("paused", 0, "done")
+        server.respond = weighs
+        (job,) = json.loads(finish(start(folder, "jobs", "--json"))[1])["jobs"]
+        assert job["status"] == ("paused" if how is signal.SIGINT else "running")
+        status, out, _ = finish(start(folder, "resume", job["job_id"], "--wait", "--json", **server.env))
+        assert (status, json.loads(out)["status"]) == (0, "done")
+
+
+def test_a_job_submitted_with_no_broker_says_how_to_run_it_and_runs_when_submitted_again(folder):
+    submit = ["submit", "--patient", "42", "--form", "form.json", "--key", "k"]
+    job_id = finish(start(folder, *submit))[1].strip()
+    waiting = start(folder, "result", job_id, "--wait")
+    assert f"resume {job_id}" in waiting.stderr.readline()
+    assert finish(start(folder, *submit, "--wait", CHARTFLEET_PROVIDER="mock"))[0] == 0
+    assert finish(waiting)[0] == 0
+
+
+def test_a_database_that_fails_midway_gives_a_message(folder):
+    finish(start(folder, "db", "upgrade"))
+    with closing(sqlite3.connect(folder / "db.sqlite")) as connection:
+        connection.execute("DROP TABLE calls")
+    status, _, err = finish(start(folder, "usage"))
+    assert (status, err) == (1, "chartfleet: the database failed: no such table: calls\n")
+
+
+def test_a_worker_whose_metrics_port_is_taken_says_so(folder):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        env = {
+            "CHARTFLEET_BROKER_URL": f"redis://127.0.0.1:{port}/0",
+            "CHARTFLEET_METRICS_PORT": str(port),
+            "CHARTFLEET_PROVIDER": "mock",
+        }
+        status, _, err = finish(start(folder, "worker", "--role", "items", **env))
+    assert (status, "CHARTFLEET_METRICS_PORT" in err, "Traceback" in err) == (2, True, False)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """Who gets slots, and who may write an item."""
 
+import datetime as dt
 from collections import Counter
 
 import pytest
 
 from chartfleet import Client
 from chartfleet.contracts.drafts import Drafted, FieldDraft
-from chartfleet.store import admission, jobs, leases, waves
+from chartfleet.contracts.flags import Flag, Reason
+from chartfleet.store import admission, control, jobs, leases, waves
 from tests.support.fleet import WHO, form
 
 
@@ -70,3 +72,25 @@ def test_a_lease_has_one_holder_and_a_stale_one_cannot_write(client):
         False,
     ]
     assert client.job(entity_id=WHO["entity_id"], job_id=job.id).result().items[0].status == "provisional"
+
+
+def test_resume_takes_over_another_fleets_job_and_leaves_its_own_alone(client, database_url):
+    with Client(database_url, fleet="gone") as other:
+        (job,) = submit(other, "acme")
+    handle = client.job(entity_id="acme", job_id=job.id)
+    handle.resume()
+    assert [each.id for each in admit(client)] == [job.id]
+    handle.resume()
+    assert admit(client) == []
+
+
+def test_retry_asks_again_an_item_whose_draft_was_purged_before_it_was_gated(client):
+    db, (handle,) = client._link.db, submit(client, "acme", fields=1)
+    admit(client)
+    job = waves.begin(db, "acme", handle.id)
+    lease = leases.claim(db, "acme", job.id, 0, job.generation, 30)
+    leases.save_draft(db, lease, job, Drafted(draft=FieldDraft()))
+    control.fail(db, job, Flag(reason=Reason.INTERNAL_ERROR))
+    assert client.purge_evidence(entity_id="acme", older_than=dt.timedelta(0)) == 1
+    handle.retry()
+    assert handle.result().items[0].status == "pending"

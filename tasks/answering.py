@@ -79,8 +79,10 @@ def _answer(here: Process, work: AtWork) -> str:
         return _error(
             here, lease, Flag(reason=Reason.TIMEOUT, detail="stopped at the task's soft time limit")
         )
-    except (Interrupted, Draining, NotFound, *DATABASE_DOWN) as cause:
+    except (Interrupted, Draining, *DATABASE_DOWN) as cause:
         return _defer(here, lease, str(cause) if isinstance(cause, Interrupted) else type(cause).__name__)
+    except NotFound:
+        return _error(here, lease, Flag(reason=Reason.INTERNAL_ERROR, detail="its job or form was purged"))
     except ChartfleetError as error:
         # The worker is set up wrongly, say without a key, and every other item would meet the same.
         return _hold(here, lease, faults.Defer("worker set-up", pause=str(error)))

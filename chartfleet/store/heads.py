@@ -64,6 +64,19 @@ def offer(connection: sa.Connection, entity_id: str, job_ids: Any, *only: Condit
     _recheck_overrides(connection, entity_id, job_ids)
 
 
+def replace_errors(connection: sa.Connection, entity_id: str, job_ids: Any) -> None:
+    """Where these jobs' current answers have gone back to errors, offer the good ones of other jobs."""
+    same_key = (heads.c[name] == (items if name == "item_id" else jobs).c[name] for name in KEY)
+    rivals = (
+        sa.select(items.c.job_id, items.c.position)
+        .where(heads.c.entity_id == entity_id, heads.c.job_id.in_(job_ids), ~good(heads.c.status), *same_key)
+        .where(jobs.c.regrade_id.is_(None), items.c.job_id == jobs.c.id)
+        .where(answers.c.id == items.c.answer_id, good(answers.c.status))
+    )
+    for job_id, position in connection.execute(rivals).all():
+        offer(connection, entity_id, [job_id], items.c.position == position)
+
+
 class Asked:
     """The fields or questions of an entity's jobs, read on the caller's connection."""
 

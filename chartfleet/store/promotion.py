@@ -66,6 +66,7 @@ def rollback(db: Database, entity_id: str, regrade_id: str) -> None:
         }
         state = sa.case(states, value=was.scalar_subquery(), else_=ItemState.DRAFTED.value)
         _move(connection, regrade, "rollback", picks.c.before_id, state)
+        heads.replace_errors(connection, entity_id, sa.select(picks.c.job_id).where(mine))
         connection.execute(sa.update(picks).where(mine).values(promoted_id=None))
         regrades.settle(connection, regrade, RegradeStatus.ROLLED_BACK)
 

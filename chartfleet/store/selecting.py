@@ -11,6 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from chartfleet.contracts.base import digest
+from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.forms import Field
 from chartfleet.contracts.jobs import Owner
 from chartfleet.contracts.questions import Question
@@ -58,7 +59,7 @@ class Selector:
 
     def pages(self) -> Iterator[list[Pick]]:
         request = self.request
-        if request.select.stale:
+        if request.select.stale or {Reason.STALE, Reason.OVERRIDE_OUTDATED} & set(request.select.flag or ()):
             self._read_uploads()
         sample = None
         if request.sample:

@@ -151,6 +151,23 @@ def test_a_rollback_leaves_a_newer_run_current(desk):
     assert selected(desk, job_id=newer.id) == 3
 
 
+def test_a_rollback_to_an_error_gives_way_to_a_good_answer_that_came_meanwhile(desk):
+    _, older, _ = (desk.fill(USUAL | {"aid": ERROR}, episode_id="march") for _ in range(3))
+    regrade = desk.regrade("full", select={"status": "error"})
+    assert regrade.promote().promoted == 1
+    control.retry(desk.db, "acme", older.id, "main")
+    desk.finish(desk.draft(older.id, USUAL))
+    regrade.rollback()
+    assert (selected(desk, status="error"), selected(desk, job_id=older.id)) == (0, 1)
+    assert desk.client.history(**ACME, job_id=older.id, item_id="aid")[-1].result.value == "cane"
+
+
+def test_selecting_by_the_stale_flag_counts_a_file_that_is_not_yet_read(desk):
+    desk.fill()
+    desk.add("Flu vaccine given on 2026-03-02.", "fax", read=False)
+    assert selected(desk, flag="stale") == 1
+
+
 def test_overrides_are_untouched_and_both_sides_carry_them(desk):
     job = desk.fill()
     desk.override(job, "weight", value=170)

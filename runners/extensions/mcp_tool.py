@@ -1,5 +1,6 @@
 """The servers in a plugin's .mcp.json, and their tools."""
 
+import json
 import re
 import threading
 from collections.abc import Mapping, Sequence
@@ -116,6 +117,10 @@ class McpServer:
         wanted = sorted(listed if declared.tools is None else declared.tools)
         if unknown := {*wanted, *declared.evidence, *declared.searches} - listed.keys():
             raise self._unusable(f"has no tool named {', '.join(sorted(unknown))}")
+        # A misspelt name would leave the real parameter, and so the patient, to the model.
+        schemas = json.dumps([tool["schema"] for tool in listed.values()])
+        if unbound := [name for name in declared.bind if f"{json.dumps(name)}:" not in schemas]:
+            raise self._unusable(f"has no parameter named {', '.join(unbound)} to bind")
         if len(wanted) > MAX_TOOLS:
             raise self._unusable(f"has over {MAX_TOOLS} tools: name those wanted under `tools`")
         return [McpTool(self, listed[name]) for name in wanted]

@@ -146,6 +146,11 @@ def test_a_server_that_cannot_start_is_an_error_before_any_model_call(plug):
     assert "the MCP server emr failed" in outcome.error.detail
 
 
+def test_a_misspelt_bind_does_not_leave_the_patient_to_the_model(plug):
+    outcome = fill(Model(), extensions=(plug(bind={"MRN": "patient_id"}),))
+    assert "has no parameter named MRN" in outcome.error.detail
+
+
 def test_a_workers_own_credential_cannot_be_passed_on(plug):
     with pytest.raises(BadInput, match="the worker's own"):
         plug(env={"DB": "${CHARTFLEET_DATABASE_URL}"})

@@ -1,5 +1,6 @@
 """chartfleet regrade: try a change on stored answers in the shadow, then promote it or not."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import typer
 import chartfleet
 from chartfleet.contracts.config import merge
 from chartfleet.contracts.errors import BadInput
-from chartfleet.contracts.review import MAX_PAGE, Mode
+from chartfleet.contracts.review import MAX_PAGE, Mode, RegradeStatus
 from chartfleet_cli import options
 from chartfleet_cli import regrade_display as display
 from chartfleet_cli.output import AsJson, Entity, say
@@ -107,7 +108,8 @@ def start(
                 client.estimate_regrade(entity_id=entity, mode=mode or Mode.FULL, **asked), as_json
             )
         else:
-            _report(client.regrade(entity_id=entity, mode=mode or Mode.FULL, **asked), wait, as_json)
+            regrade = client.regrade(entity_id=entity, mode=mode or Mode.FULL, **asked)
+            _report(regrade, wait, as_json, has_fleet=wait)
 
 
 @group.command("list")
@@ -127,7 +129,7 @@ def status(
 ) -> None:
     """Show a re-grade's progress, time left and matrix of changes."""
     with _regrade(entity, regrade_id) as regrade:
-        _report(regrade, wait, as_json)
+        _report(regrade, wait, as_json, has_fleet=False)
 
 
 @group.command()
@@ -192,7 +194,7 @@ def resume(
     budget = options.budget(max_tokens, max_cost)
     with _regrade(entity, regrade_id, with_fleet=wait) as regrade:
         regrade.resume(budget)
-        _report(regrade, wait, as_json)
+        _report(regrade, wait, as_json, has_fleet=wait)
 
 
 @group.command()
@@ -219,8 +221,15 @@ def _regrade(entity: str, regrade_id: str, *, with_fleet: bool = False) -> Itera
         yield client.get_regrade(entity_id=entity, regrade_id=regrade_id)
 
 
-def _report(regrade: "Regrade", wait: bool, as_json: bool) -> None:
-    summary = display.follow(regrade) if wait else regrade.summary()
+def _report(regrade: "Regrade", wait: bool, as_json: bool, *, has_fleet: bool) -> None:
+    from chartfleet.environment import SharedSettings
+
+    summary = regrade.summary()
+    if summary.status is RegradeStatus.RUNNING and not (has_fleet or SharedSettings.load().broker_url):
+        command = f"chartfleet regrade resume {regrade.id} --entity {shlex.quote(regrade.entity_id)} --wait"
+        say(f"No broker is set. Unless a fleet is at work on it, run it with `{command}`.", "yellow")
+    if wait:
+        summary = display.follow(regrade)
     display.summary(summary, as_json)
     if wait:
         display.exit_by(summary)

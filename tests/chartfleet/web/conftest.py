@@ -3,6 +3,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from chartfleet import Client
+from chartfleet.store import tables
 from chartfleet.web.app import create_app
 from tests.support.api import bearer, start_server
 from tests.support.fleet import form
@@ -13,14 +14,24 @@ def application():
     return create_app(Client())
 
 
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def idle_client(request, tmp_path_factory):
+    on_sqlite = f"sqlite:///{tmp_path_factory.mktemp('web')}/chartfleet.db"
+    url = on_sqlite if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    with Client(url) as client:
+        yield client
+
+
 @pytest.fixture
-def idle(application, database_url):
+def idle(application, idle_client):
     """The API in this process, with an admin's key, on an empty database with no workers."""
-    with Client(database_url) as client:
-        application.state.client = client
-        with TestClient(application, headers=bearer(client._link.db)) as http:
-            http.db, http.chartfleet = client._link.db, client
-            yield http
+    application.state.client, db = idle_client, idle_client._link.db
+    with TestClient(application, headers=bearer(db)) as http:
+        http.db, http.chartfleet = db, idle_client
+        yield http
+    with db.transaction() as connection:
+        for table in reversed(tables.metadata.sorted_tables):
+            connection.execute(table.delete())
 
 
 @pytest.fixture(scope="session")

@@ -194,7 +194,7 @@ def test_forms_and_questions_are_stored_from_json_or_a_file(idle):
     assert (len(filled["items"]), audit["kind"], audit["items"][0]["id"]) == (3, "audit", "signed")
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("idle_client", ["sqlite"], indirect=True)
 def test_a_fault_of_ours_shows_its_text_nowhere(idle, monkeypatch, caplog):
     def fail(*_, **__):
         raise RuntimeError(SECRET)
@@ -208,7 +208,7 @@ def test_a_fault_of_ours_shows_its_text_nowhere(idle, monkeypatch, caplog):
     assert SECRET not in response.text + caplog.text and "mrn-7781" not in logged
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("idle_client", ["sqlite"], indirect=True)
 def test_an_entitys_open_streams_are_limited(idle, application, monkeypatch):
     url = idle.post("/v1/jobs", json=JOB).headers["location"]
     idle.post(f"{url}/cancel")

@@ -102,7 +102,8 @@ def test_the_owner_reaches_every_route_and_each_sight_of_patient_data_is_logged(
         name, key = operation["operationId"], bearer(fleet.db, name=operation["operationId"])
         response = api.request(method, path.format(**ids), headers=key, **NEEDS.get(name, {}))
         assert response.is_success or response.status_code == 409, (name, response.text)
-        if name != "get_access_log" and any(each in response.text for each in ('"42"', "177", "Weight")):
+        # Random ids and fractions of a second can hold 177 too.
+        if name != "get_access_log" and re.search(r'"42"|Weight|(?<![\w.])177\b', response.text):
             logged = access.listing(fleet.db, "acme", patient_id="42", limit=500)
             assert name in {entry.key_name for entry in logged}, name
     # It outlives the purge, which was among the calls.

@@ -42,12 +42,11 @@ def test_every_route_with_an_id_is_404_to_another_entity(fleet, stranger, ids):
     assert "No re-grades yet" in stranger.get("/review/regrades").words
 
 
-@pytest.mark.parametrize("token", [None, "", "wrong", "é"])
-def test_every_post_needs_the_csrf_token(tab, ids, token):
-    for method, path in ROUTES:
-        if method == "POST":
-            sent = {"action": "promote"} | ({} if token is None else {"csrf": token})
-            assert tab.post(address(path, ids), data=sent).status_code == 403, path
+def test_every_post_needs_the_csrf_token(tab, ids):
+    for path in (path for method, path in ROUTES if method == "POST"):
+        for token in ({}, {"csrf": ""}, {"csrf": "wrong"}, {"csrf": "é"}):
+            sent = {"action": "promote"} | token
+            assert tab.post(address(path, ids), data=sent).status_code == 403, (path, token)
     assert signed_in(tab)
 
 

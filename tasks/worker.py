@@ -21,7 +21,7 @@ from runners.core import tracing
 from runners.extensions.loader import load_extensions
 from tasks import answering, loading, metrics, names, reconciler, slots
 from tasks.app import app
-from tasks.process import Process, process
+from tasks.process import DATABASE_DOWN, Process, patiently, process
 from tasks.queues import QUEUES
 
 log = structlog.get_logger(__name__)
@@ -62,6 +62,9 @@ def run(role: str) -> int:
 def check_setup(here: Process, role: str) -> None:
     """Refuse to start on a fault that every job would meet."""
     here.policy  # noqa: B018
+    # A worker may well start while the database does. If that never comes up, `require` says why.
+    with suppress(*DATABASE_DOWN, OSError):
+        patiently(lambda: here.db.connect().close())
     schema.require(here.db)
     # A connection must not cross a fork.
     here.db.close()

@@ -84,6 +84,8 @@ def evidence(item: ItemResult) -> Text:
     for citation in item.citations:
         source = f" ({citation.title}, p. {citation.page})" if citation.title else ""
         lines.append(plain(f"“{' '.join(citation.quote.split())}”") + plain(source, "dim"))
+    if item.findings and item.findings.rationale:
+        lines.append(plain(item.findings.rationale, "italic"))
     if item.findings and (window := item.findings.window):
         lines.append(plain(f"window: {window.start or 'open'} to {window.end or 'open'}", "dim"))
     lines += [

@@ -14,5 +14,7 @@ REGATE = "chartfleet.regate"
 
 
 def message(name: str, job: Ticket, queue: str, limits: dict[str, float], **ids: int) -> Any:
-    arguments = {"entity_id": job.entity_id, "job_id": job.id, **ids}
+    # Flower's list shows only the start of these, so the item and the job come first.
+    first = {"item": ids.pop("item")} if "item" in ids else {}
+    arguments = {**first, "job_id": job.id, "entity_id": job.entity_id, **ids}
     return signature(name, kwargs=arguments, immutable=True, queue=queue, **limits)

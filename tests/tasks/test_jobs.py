@@ -138,7 +138,7 @@ def test_a_draft_is_provisional_and_cancel_gates_and_keeps_it(fleet):
     result = job.wait(60)
     go.set()
     assert (result.status, statuses(result)) == ("cancelled", ["answered", "cancelled", "cancelled"])
-    until(lambda: f'"superseded", "entity_id": "acme", "job_id": "{job.id}"' in fleet.items.log)
+    until(lambda: f'"superseded", "item": 1, "job_id": "{job.id}"' in fleet.items.log)
     assert (len(fleet.asked(1)), fleet.asked(2)) == (1, [])
     assert job.result().usage.calls == 3
 
@@ -161,7 +161,7 @@ def test_purge_stops_work_in_flight_and_leaves_nothing_of_the_patient(fleet):
     fleet.add(patient_id="other")
     assert fleet.client.purge_patient(**WHO) == 1
     go.set()
-    until(lambda: f'"superseded", "entity_id": "acme", "job_id": "{job.id}"' in fleet.items.log)
+    until(lambda: f'"superseded", "item": 1, "job_id": "{job.id}"' in fleet.items.log)
     assert len(fleet.asked(1)) == 1
     for table in ("jobs", "items", "answers", "documents", "definitions"):
         assert fleet.rows(f"SELECT * FROM {table}") == []

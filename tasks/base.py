@@ -12,6 +12,9 @@ from celery.worker.request import Request
 SUPERSEDED = "superseded"
 """The outcome of a message that came twice or too late, and did nothing."""
 
+running: dict[str, tuple[str, str]] = {}
+"""The name and job of each task that is running in this process, by task id."""
+
 log = structlog.get_logger(__name__)
 
 
@@ -41,6 +44,7 @@ class FleetTask(Task):  # type: ignore[misc]
         _, soft_s = self.request.timelimit or (None, None)
         # The gevent pool ignores soft limits.
         green = gevent.monkey.is_module_patched("socket")
+        running[self.request.id] = self.name, ids["job_id"]
         try:
             with gevent.Timeout(soft_s if green else None, SoftLimit()):
                 outcome: str = self.run(**ids)
@@ -55,5 +59,7 @@ class FleetTask(Task):  # type: ignore[misc]
                 self.request.chain = self.request.chord = None
             log.info("task ended", task=self.name, outcome=outcome, **ids)
             return outcome
+        finally:
+            running.pop(self.request.id, None)
         # Raised out here, so that it has no context to be printed with.
         raise failure

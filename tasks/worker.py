@@ -19,7 +19,7 @@ from chartfleet import logs, webhooks
 from chartfleet.store import leases, schema
 from runners.core import tracing
 from runners.extensions.loader import load_extensions
-from tasks import answering, loading, metrics, names, reconciler, slots
+from tasks import answering, base, loading, metrics, names, reconciler, slots
 from tasks.app import app
 from tasks.process import DATABASE_DOWN, Process, patiently, process
 from tasks.queues import QUEUES
@@ -105,20 +105,25 @@ class _Worker:
 
     def _announce(self) -> None:
         """In a prefork worker this runs in the parent, which forks, so it must stay away from SQL."""
-        throttled = (
-            request
-            for bucket in self._consumer.task_buckets.values()
-            if bucket
-            for request, _ in bucket.contents
-        )
-        received = [*state.reserved_requests, *throttled]
-        reconciler.mark_held(
-            self.here, {each.kwargs["job_id"] for each in received if each.name != names.EMBED}
-        )
+        reconciler.mark_held(self.here, {job_id for name, job_id in self._in_hand() if name != names.EMBED})
         slots.announce(
             self.here, self.name, self.role, self.slots, 0 if self._drain_at else self.here.settings.lease_s
         )
         metrics.flush(self.here)
+
+    def _in_hand(self) -> list[tuple[str, str]]:
+        """The name and job of each task that has been received and has not ended."""
+        buckets = filter(None, self._consumer.task_buckets.values())
+        requests = [each for each in state.reserved_requests if each not in state.active_requests]
+        requests += [each for bucket in buckets for each, _ in bucket.contents]
+        # A task that ends while Redis is down can stay on Celery's active list for ever, and would hide its lost
+        # job. The gevent worker knows better; a prefork parent trusts the list up to each task's hard limit.
+        if self.role == "control":
+            now = time.time()
+            requests += [
+                r for r in state.active_requests if now - (r.time_start or now) < (r.time_limits[0] or 0)
+            ]
+        return [*base.running.values(), *((each.name, each.kwargs["job_id"]) for each in requests)]
 
     def _renew(self) -> None:
         loading.forget_idle()

@@ -73,6 +73,8 @@ def test_redis_restarts_empty_and_is_down_at_a_submit(own_fleet):
     fleet.redis.stop()
     unsent = fleet.fill(3)
     go.set()
+    # A task that cannot send its successor dies in Celery's own code, which then counts it as active for ever.
+    until(lambda: "failed with ConnectionError" in fleet.items.log)
     fleet.redis.start()
     ends_once(fleet, job, 12)
     ends_once(fleet, unsent, 3)

@@ -52,4 +52,5 @@ def cursor_of(db: Database, job: JobRow, item_id: str) -> int | None:
     """Where an item stands in the worklist's order, whether or not it is listed. None before any answer."""
     key = {name: item_id if name == "item_id" else getattr(job, name) for name in KEY}
     with db.connect() as connection:
-        return connection.scalar(sa.select(heads.c.id).filter_by(**key))
+        cursor: int | None = connection.scalar(sa.select(heads.c.id).filter_by(**key))
+    return cursor

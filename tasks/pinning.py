@@ -3,13 +3,15 @@
 import secrets
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from chartfleet.contracts.config import RunConfig, refuse_unsafe
 from chartfleet.contracts.jobs import RunPins
-from chartfleet.contracts.results import Versions
-from chartfleet.store import charts, definitions, uploads, waves
+from chartfleet.contracts.prompts import PromptRevision
+from chartfleet.contracts.results import JobKind, Versions
+from chartfleet.contracts.review import RegradePins
+from chartfleet.store import charts, definitions, regrades, uploads, waves
 from chartfleet.store.jobs import JobRow
 from prompts.resolve import resolve
 from runners.core import tracing
@@ -29,11 +31,9 @@ EMBEDDING_SHARE = 0.7
 def set_up(here: Process, job: JobRow) -> JobRow | None:
     """The job with its pins, or None if it moved on meanwhile. Raises SoftLimit after setup_s."""
     embed_by = time.monotonic() + job.setup_s * EMBEDDING_SHARE
-    settings = here.settings_of(job.entity_id)
-    config = run_config(here, job, settings)
-    runner = SURFACES[job.kind].runner
     with _time_limit(job.setup_s):
-        prompts = [resolve(name) for name in runner.prompts]
+        settings, prompts = _in_force(here, job)
+        config = run_config(here, job, settings)
         if settings.provider == "local":
             config = config.override({"model": {"name": LocalProvider(settings).model_name}})
         elif settings.provider == "mock":
@@ -41,7 +41,6 @@ def set_up(here: Process, job: JobRow) -> JobRow | None:
             config = config.override({"model": {"name": config.model.name or "script"}})
         model = config.model.name or prompts[0].model
         here.policy.of(job.entity_id).require(settings.provider, model)
-        definitions.save_prompts(here.db, job.entity_id, prompts)
         if job.chart_pins is None:
             uploads.read_new(here.db, job)
         chart = job.chart_pins or charts.pins(here.db, job)
@@ -74,6 +73,30 @@ def run_config(here: Process, job: JobRow, settings: Settings) -> RunConfig:
     if not settings.allow_unsafe_config:
         refuse_unsafe(config, must_anonymize=must_anonymize)
     return config.override({"model": {"name": config.model.name or settings.model}})
+
+
+def _in_force(here: Process, job: JobRow) -> tuple[Settings, list[PromptRevision]]:
+    """Today's provider, model and prompts. For a re-grade's job, those that the re-grade began with."""
+    settings, names = here.settings_of(job.entity_id), SURFACES[job.kind].runner.prompts
+    if job.regrade_id is None:
+        return settings, _resolved(here, job, names)
+
+    def offer() -> RegradePins:
+        every = {name for kind in (JobKind.FORM, JobKind.AUDIT) for name in SURFACES[kind].runner.prompts}
+        versions = {prompt.name: prompt.version for prompt in _resolved(here, job, sorted(every))}
+        return RegradePins(provider=settings.provider, model=settings.model, prompts=versions)
+
+    pins = regrades.pins(here.db, job.entity_id, job.regrade_id, offer)
+    stored = definitions.load_prompts(here.db, job.entity_id, pins.prompts)
+    # A release that was deployed meanwhile may have added a prompt.
+    prompts = [stored.get(name) or _resolved(here, job, [name])[0] for name in names]
+    return settings.model_copy(update={"provider": pins.provider, "model": pins.model}), prompts
+
+
+def _resolved(here: Process, job: JobRow, names: Iterable[str]) -> list[PromptRevision]:
+    prompts = [resolve(name) for name in names]
+    definitions.save_prompts(here.db, job.entity_id, prompts)
+    return prompts
 
 
 @contextmanager

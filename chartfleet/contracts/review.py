@@ -118,7 +118,7 @@ class Selection(Frozen):
     """A version as a result's `versions.prompts` gives it, or the start of one."""
     model: AnyOf[Id] = None
     stale: bool = False
-    """Only stale answers, on the latest chart."""
+    """Only stale answers. They are asked on the latest chart, as of their own date."""
 
 
 class RegradeRequest(Frozen):
@@ -148,6 +148,15 @@ class RegradeRequest(Frozen):
             raise BadInput(
                 f"{name}: gates calls no model, so this changes nothing; use judge or full", field=name
             )
+
+
+class RegradePins(Frozen):
+    """The fleet's defaults as a re-grade began to run. All its jobs use them, so that it measures one change."""
+
+    provider: str
+    model: str | None
+    """None where the operator names no model, and so the prompts do."""
+    prompts: dict[str, str]
 
 
 class Estimate(Frozen):
@@ -183,6 +192,8 @@ class RegradeSummary(Frozen):
     select: Selection
     config: dict[str, Any]
     latest_chart: bool
+    pins: RegradePins | None = None
+    """None for `gates`, and until its first job is set up."""
     created_at: dt.datetime
     selected: int
     finished: int

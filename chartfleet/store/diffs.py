@@ -52,7 +52,7 @@ def summary(db: Database, entity_id: str, regrade_id: str) -> RegradeSummary:
         regrade_id=regrade.id,
         **{
             name: getattr(regrade, name)
-            for name in ("entity_id", "mode", "config", "latest_chart", "created_at")
+            for name in ("entity_id", "mode", "config", "latest_chart", "pins", "created_at")
         },
         **counts,
         select=regrade.selection | {"patient_id": regrade.patient_id},

@@ -1,12 +1,13 @@
 """Steering a re-grade: the turns of control.py, taken by all its shadow jobs in one statement."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sqlalchemy as sa
 
 from chartfleet.contracts.errors import Conflict, NotFound
 from chartfleet.contracts.results import JobStatus
-from chartfleet.contracts.review import Mode, RegradeStatus
+from chartfleet.contracts.review import Mode, RegradePins, RegradeStatus
 from chartfleet.contracts.usage import Budget
 from chartfleet.store import spending
 from chartfleet.store.control import LIVE
@@ -82,6 +83,19 @@ def release(db: Database, entity_id: str, regrade_id: str, fleet: str) -> None:
     with db.transaction() as connection:
         regrade = expect(connection, entity_id, regrade_id, RegradeStatus.PREPARING)
         _queue(connection, regrade, fleet, sa.true())
+
+
+def pins(db: Database, entity_id: str, regrade_id: str, offer: Callable[[], RegradePins]) -> RegradePins:
+    """Its pins, which are those of the first dispatcher to offer any."""
+    with db.connect() as connection:
+        found = read(connection, entity_id, regrade_id).pins
+    if found is None:
+        unpinned = sa.update(regrades).where(one(entity_id, regrade_id), regrades.c.pins.is_(None))
+        statement = unpinned.values(pins=offer())
+        with db.connect() as connection:
+            connection.execute(statement)
+            found = read(connection, entity_id, regrade_id).pins
+    return RegradePins.model_validate(found)
 
 
 def discard(db: Database, entity_id: str, regrade_id: str) -> None:

@@ -73,6 +73,8 @@ regrades = sa.Table(
     column("selection", Json),
     column("config", Json),
     column("latest_chart", sa.Boolean),
+    # Set by the first of its shadows that is dispatched.
+    column("pins", Json, null=True),
     # While it is `running`, its shadow jobs say whether it is paused or done.
     column("status"),
     # When it last started or resumed, and how much was finished by then.

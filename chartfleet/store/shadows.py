@@ -105,6 +105,10 @@ def estimate(db: Database, request: RegradeRequest) -> Estimate:
 def _write(
     connection: sa.Connection, request: RegradeRequest, regrade_id: str, fleet: str, page: Sequence[Pick]
 ) -> None:
+    # A patient may have been purged since the page was selected. Those that are left stay until it is written.
+    left = sa.select(jobs.c.id).where(jobs.c.id.in_({pick.job_id for pick in page}))
+    kept = set(connection.scalars(left.with_for_update(read=True, key_share=True)))
+    page = [pick for pick in page if pick.job_id in kept]
     # One shadow for each job's inputs, so that only the re-grade's own change is measured.
     shadow_ids = {basis: uuid.uuid4().hex for basis in {pick.basis for pick in page if pick.basis}}
     of_regrade = {"entity_id": request.entity_id, "regrade_id": regrade_id}
@@ -153,7 +157,8 @@ def _shadow(basis: Row, request: RegradeRequest) -> dict[str, Any]:
     if request.mode is Mode.GATES:
         pinned = merge(basis.run_pins["config"], request.config)
         run_pins = basis.run_pins | {"config": pinned, "trace": None, "trace_url": None}
-    if request.on_latest_chart:
+    # Staleness alone keeps the date: a window such as "the last 30 days" must not move past the late document.
+    if request.latest_chart:
         facts = facts | {"as_of": max(facts["as_of"], dt.date.today().isoformat())}
     return {
         **{name: getattr(basis, name) for name in _COPIED},

@@ -273,6 +273,21 @@ def test_a_shadow_whose_worker_died_is_gated_once_its_claim_lapses(desk):
     assert (desk.shadows(regrade)[0].attempts, regrade.wait(0).changed) == (2, 1)
 
 
+def test_a_patient_who_is_purged_while_it_starts_is_left_out(desk, monkeypatch):
+    desk.add(NOTE, patient_id="7")
+    desk.fill(), desk.fill(patient_id="7")
+    pages = selecting.Selector.pages
+
+    def overtaken(selector):
+        for page in pages(selector):
+            desk.client.purge_patient(**ACME, patient_id="7")
+            yield page
+
+    monkeypatch.setattr(selecting.Selector, "pages", overtaken)
+    summary = desk.regrade("gates", config=STRICT).promote()
+    assert (summary.selected, summary.changed, summary.promoted) == (3, 1, 3)
+
+
 def test_an_interrupted_start_leaves_nothing_behind(desk, monkeypatch):
     monkeypatch.setattr(selecting, "PAGE", 1)
     desk.fill(), desk.fill()

@@ -61,12 +61,23 @@ def test_a_late_fax_clears_its_own_finding(desk):
     regrade = desk.regrade("full", {"flu": said("2026-03-02", FAX)}, select={"stale": True})
     summary = regrade.promote()
     assert (summary.selected, summary.usage.calls) == (1, 1)
-    assert desk.shadows(regrade)[0].facts["as_of"] == dt.date.today().isoformat()
     assert (values(job)["flu"], flagged(job, "stale")) == ("2026-03-02", [])
     assert FAX.encode() in job.export("html")
     assert desk.client.estimate_regrade(**ACME, mode="full", select={"stale": True}).selected == 0
     regrade.rollback()
     assert flagged(job, "stale") == ["flu"]
+
+
+def test_a_stale_answer_keeps_its_date_unless_the_latest_chart_is_asked_for(desk):
+    desk.fill(as_of=dt.date(2020, 3, 1))
+    desk.add(FAX, "fax")
+    today = dt.date.today().isoformat()
+    kept, moved = (
+        desk.shadows(desk.regrade("full", select={"stale": True}, latest_chart=latest))[0].facts["as_of"]
+        for latest in (False, True)
+    )
+    assert kept == "2020-03-01"
+    assert moved >= today
 
 
 @pytest.mark.parametrize("mode", ["gates", "full"])

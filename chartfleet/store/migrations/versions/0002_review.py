@@ -51,6 +51,7 @@ def upgrade() -> None:
         sa.Column("selection", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("config", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("latest_chart", sa.Boolean(), nullable=False),
+        sa.Column("pins", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("paced_at", sa.Double(), nullable=False),
         sa.Column("paced_from", sa.Integer(), nullable=False),

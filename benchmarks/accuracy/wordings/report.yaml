@@ -1,6 +1,6 @@
 # Sentences for the invented charts that figures are reported on. Never tune against these.
-# They share no sentence or question with the tune files.
-dates: ["%m/%d/%Y", "%B %d, %Y", "%d-%b-%Y"]
+# They share no sentence or question with the tune files, and nearly all of their topics are different.
+dates: ["%m/%d/%y", "%b. %d, %Y", "%d-%b-%Y"]
 filler:
   - Greeted the nurse at the door, dressed for the day.
   - Nail beds pink, capillary refill under 3 seconds.
@@ -11,121 +11,123 @@ filler:
   - Last bowel movement was yesterday.
   - Practiced 5 sit-to-stands from the kitchen chair.
   - Has no questions about the schedule.
-  - Grip is equal in both hands.
-  - Pharmacy delivers on Thursdays.
+  - Identity checked by name and address.
+  - The porch has 4 steps and a rail.
   - The cat was shut in the bedroom during the visit.
 topics:
-  weight:
+  temperature:
     type: number
-    ask: ["Patient's weight at the latest visit, in pounds", "What does the patient currently weigh (lbs)?"]
-    range: [115, 240]
+    ask: ["Latest temperature, in degrees Fahrenheit", "What is the patient's most recent temperature (F)?"]
+    values: [97.4, 97.9, 98.2, 98.8, 99.3, 100.1]
     changes: true
-    says: ["Morning weight {v} lb on the home scale.", "VS stable, afebrile, wt {v} lb.", "Stepped on the scale: {v} pounds."]
-    change: ["Weight now {v} lb, from {old} lb last week."]
-    traps: ["Weight was {v} lb when {She} retired.", "The shower chair has a weight limit of {v} lb.", "Aims to get down to a weight of {v} lb."]
-  warfarin:
+    says: ["Temp {v} F orally.", "VS: temperature {v}, pulse 76, sat 96%.", "Tympanic temperature read {v} F."]
+    traps: ["Call the on-call nurse for a temperature of {v} F or more.", "Bath water temperature was {v} F."]
+  gabapentin:
     type: number
-    ask: ["What dose of warfarin, in mg, is the patient on?", "Current warfarin dose (mg)"]
-    values: [2, 2.5, 4, 5, 7.5]
+    ask: ["What is the present gabapentin dose, in mg?", "Gabapentin: mg per dose now"]
+    values: [100, 200, 300, 400, 600]
     changes: true
-    says: ["Warfarin {v} mg is taken each evening.", "In the pill planner: digoxin 0.125 mg, warfarin {v} mg, omeprazole 20 mg."]
-    change: ["The clinic phoned to change warfarin from {old} mg to {v} mg.", "Warfarin is now {v} mg nightly; the {old} mg tablets were thrown out."]
-    traps: ["Glipizide {v} mg with breakfast.", "{Her} husband is on warfarin {v} mg as well.", "Warfarin could go to {v} mg after the next INR."]
-  saturation:
+    says: ["Gabapentin {v} mg three times a day for neuropathy.", "Reconciled: metformin 850 mg, gabapentin {v} mg, vitamin D 25 mcg."]
+    change: ["Neurology titrated gabapentin from {old} mg to {v} mg.", "Gabapentin {v} mg TID starts today, superseding the {old} mg order."]
+    traps: ["Allopurinol {v} mg once a day.", "The dog is on gabapentin {v} mg, kept on another shelf.", "If the burning persists, gabapentin {v} mg is the next step."]
+  walked:
     type: number
-    ask: ["Latest oxygen saturation (%)", "What is the most recent SpO2?"]
-    range: [88, 100]
+    ask: ["How many feet did the patient walk at the last visit?", "Most recent distance walked, in feet"]
+    values: [25, 40, 60, 75, 120, 150]
     changes: true
-    says: ["SpO2 {v}% on room air.", "Oxygen saturation at rest is {v}%.", "O2 sat {v}% after walking to the kitchen."]
-    traps: ["Parameters: report oxygen saturation below {v}%.", "Keep SpO2 at {v}% or higher."]
-  respirations:
+    says: ["Walked {v} feet with one rest.", "Gait training: walked a distance of {v} ft indoors."]
+    traps: ["Short-term goal: walk {v} feet.", "The oxygen tubing is {v} feet long."]
+  creatinine:
     type: number
-    ask: ["Respiratory rate at the most recent visit"]
-    range: [14, 27]
+    ask: ["What is the latest creatinine, in mg/dL?", "Last serum creatinine"]
+    values: [0.8, 1.1, 1.4, 1.7, 2.1, 2.6]
     changes: true
-    says: ["Respirations {v} and unlabored.", "RR {v}, no accessory muscle use.", "Respiratory rate is {v} per minute."]
-    traps: ["Phone the nurse when the respiratory rate goes past {v}."]
-  inr:
+    says: ["BMP resulted: BUN 24, creatinine {v}, CO2 25.", "Creatinine {v} mg/dL on this morning's draw."]
+    change: ["Creatinine moved from {old} to {v} mg/dL."]
+    traps: ["Baseline creatinine is around {v}.", "Magnesium {v} mg/dL."]
+  phq:
     type: number
-    ask: ["What was the last INR?", "Most recent INR result"]
-    values: [1.6, 1.9, 2.2, 2.6, 3.1, 3.8]
+    ask: ["What is the most recent PHQ-9 score?"]
+    range: [2, 20]
     changes: true
-    says: ["INR {v} by fingerstick.", "PT/INR drawn; INR came back at {v}."]
-    traps: ["The INR goal is {v}.", "INR to be rechecked in 7 days."]
-  braden:
+    says: ["PHQ-9 score {v}.", "Depression screen repeated, with a PHQ-9 of {v}."]
+    traps: ["GAD-7 score {v}.", "Refer to social work at a PHQ-9 above {v}."]
+  wound:
     type: number
-    ask: ["What is the Braden score?"]
-    range: [12, 23]
-    says: ["Braden score {v}.", "Scored {v} on the Braden scale."]
-    traps: ["Morse fall score {v}.", "A Braden score of {v} or lower calls for a pressure mattress."]
-  catheter:
+    ask: ["Current length of the wound, in cm"]
+    values: [1.5, 2.2, 3.4, 4.1, 5.6]
+    changes: true
+    says: ["Wound length {v} cm, width 1.2 cm.", "The sacral wound is {v} cm in length."]
+    traps: ["Calf circumference 34 cm.", "An old scar is {v} cm in length."]
+  pacemaker:
     type: date
-    ask: ["When was the catheter last changed?", "Date of the last catheter change"]
-    says: ["Foley catheter changed {v} without trouble.", "The catheter was last changed on {v}."]
-    traps: ["Dressing changed {v}.", "Catheter supplies were ordered on {v}."]
-  discharged:
+    ask: ["When was the pacemaker implanted?", "Pacemaker implant date"]
+    says: ["Dual-chamber pacemaker implanted {v}.", "Had a pacemaker implanted on {v} for heart block."]
+    traps: ["Pacemaker check was done remotely on {v}.", "A lens was implanted on {v}."]
+  tetanus:
     type: date
-    ask: ["On what date was the patient discharged from the hospital?", "Date of hospital discharge"]
-    says: ["Discharged from the hospital on {v} in stable condition.", "Discharge date: {v}."]
-    traps: ["{Her} wife was discharged from the hospital on {v}.", "Eye exam took place on {v}."]
-  allergy:
+    ask: ["Date of the last tetanus booster", "When did the patient get a tetanus booster?"]
+    says: ["Tetanus booster administered {v}, left deltoid.", "Urgent care gave a tetanus booster on {v}."]
+    traps: ["Declined a tetanus booster on {v}.", "COVID booster administered {v}."]
+  antibiotic:
     type: text
-    ask: ["Name the drug to which the patient has an allergy.", "Allergy to medication"]
-    values: [cephalexin, lisinopril, oxycodone, ibuprofen, azithromycin]
-    says: ["Allergic to {v}; it gave {Her} lips a swelling.", "Allergy list: {v}."]
-    traps: ["{Her} twin brother has a {v} allergy.", "Took {v} last spring with no sign of allergy.", "Denies any allergy to {v}."]
-  pharmacy:
+    ask: ["Which antibiotic is the patient taking?", "Name of the antibiotic"]
+    values: [cefdinir, levofloxacin, clindamycin, nitrofurantoin, linezolid]
+    says: ["Antibiotic: {v}.", "Is on day 3 of the antibiotic {v}."]
+    traps: ["{Her} stepson takes the antibiotic {v}.", "The culture is resistant to {v}."]
+  occupation:
     type: text
-    ask: ["Which pharmacy does the patient use?"]
-    values: [Hillcrest, Marlow, Greenleaf, Bayside, Thornton]
-    says: ["Prescriptions are filled at {v} Pharmacy.", "Pharmacy: {v}."]
-    traps: ["Attends {v} Senior Center on Mondays.", "{Her} niece works at {v} Pharmacy."]
-  dizzy:
+    ask: ["What was the patient's occupation?", "Occupation"]
+    values: [welder, teacher, bookkeeper, electrician, librarian]
+    says: ["Occupation: retired {v}.", "By occupation {She} was a {v} for 30 years."]
+    traps: ["{Her} father was a {v} by occupation.", "Occupational therapy visits twice a week."]
+  nausea:
     type: boolean
-    ask: ["Is the patient having dizziness at present?", "Dizziness now?"]
+    ask: ["Does the patient have nausea at this time?", "Any nausea now?"]
     changes: true
     says:
-      true: ["Complains of dizziness on standing.", "Has no headache, although dizziness comes on most mornings."]
-      false: ["No dizziness or fainting.", "Says the dizziness is gone.", "{She} denies palpitations and dizziness."]
-    traps: ["The new pill can cause dizziness.", "Told to sit down should dizziness occur."]
-  hearing_aid:
+      true: ["Bothered by nausea after meals.", "Has not vomited, yet nausea lingers."]
+      false: ["Free of nausea.", "Nausea has subsided.", "GI: no heartburn, nausea, or diarrhea."]
+    traps: ["Side effects reviewed, including nausea.", "Ondansetron is on hand in case of nausea."]
+  dialysis:
     type: boolean
-    ask: ["Does the patient wear hearing aids?"]
+    ask: ["Is the patient on dialysis?", "Does the patient receive dialysis?"]
     says:
-      true: ["Wears hearing aids in both ears.", "Hearing aids are in place and working."]
-      false: ["Hears well without hearing aids.", "{She} has never needed hearing aids."]
-    traps: ["{Her} roommate wears hearing aids.", "Was given a brochure about hearing aids."]
-  drives:
+      true: ["Goes to dialysis Monday, Wednesday and Friday.", "Dialysis runs three times a week through a left arm fistula."]
+      false: ["Has never been on dialysis.", "Kidney disease is managed without dialysis."]
+    traps: ["{Her} late wife was on dialysis.", "Nephrology thinks dialysis could be needed in a year."]
+  cpap:
     type: boolean
-    ask: ["Does the patient drive?", "Is the patient still driving?"]
-    says:
-      true: ["{She} drives to church and the store.", "Still driving short distances."]
-      false: ["{She} no longer drives.", "Gave up driving two years ago.", "Does not drive."]
-    traps: ["{Her} son drives in from the city on weekends.", "Would like to ask the doctor about driving."]
-  bathing:
-    type: choice
-    ask: ["How much help does the patient need with bathing now?", "Current bathing status"]
-    options: [independent, supervision, moderate assistance, dependent]
+    ask: ["Does the patient currently use CPAP?"]
     changes: true
     says:
-      independent: ["Independent with bathing.", "Bathes without any help."]
-      supervision: ["Needs supervision for bathing.", "Bathing: supervision only."]
-      moderate assistance: ["Requires moderate assistance with bathing.", "Bathing takes moderate assistance of one."]
-      dependent: ["Fully dependent for bathing."]
-    traps: ["Long-term goal is to be independent with bathing.", "Needs supervision on the stairs."]
-  residence:
+      true: ["Sleeps with CPAP every night.", "CPAP in use, mask fits."]
+      false: ["Refuses to use CPAP.", "Has stopped using CPAP.", "CPAP: no."]
+    traps: ["The CPAP in the bedroom is {Her} partner's.", "A sleep study will show whether CPAP is needed."]
+  bearing:
     type: choice
-    ask: ["What type of home does the patient live in?", "Type of residence"]
-    options: [house, apartment, mobile home, group home]
+    ask: ["What is the current weight-bearing status?", "Weight-bearing order now in force"]
+    options: [full, as tolerated, partial, toe touch]
+    changes: true
     says:
-      house: ["Lives in a one-level house.", "Owns the house where {She} lives."]
-      apartment: ["Lives in a third-floor apartment.", "Residence: apartment with an elevator."]
-      mobile home: ["{She} lives in a mobile home outside town."]
-      group home: ["Has been a resident of a group home for years."]
-    traps: ["{Her} son lives in an apartment nearby.", "Walks around the house twice a day for exercise."]
-  conditions:
+      full: ["Cleared for full weight bearing.", "Weight bearing: full."]
+      as tolerated: ["Weight bearing as tolerated on the right leg."]
+      partial: ["Remains partial weight bearing.", "Orthopedics ordered partial weight bearing."]
+      toe touch: ["Toe touch weight bearing only."]
+    traps: ["Expected to reach full weight bearing in six weeks.", "Advance diet as tolerated."]
+  payer:
+    type: choice
+    ask: ["What is the patient's primary insurance?", "Primary payer"]
+    options: [Medicare, Medicaid, Tricare, self-pay]
+    says:
+      Medicare: ["Primary insurance is Medicare.", "Covered by Medicare parts A and B."]
+      Medicaid: ["Medicaid is the primary payer.", "Insurance: Medicaid."]
+      Tricare: ["Insured through Tricare."]
+      self-pay: ["Has no insurance and is self-pay."]
+    traps: ["Was turned down for Medicaid last year.", "{Her} sister is covered by Tricare."]
+  equipment:
     type: multi_choice
-    ask: ["Tick each condition that the patient has been diagnosed with."]
-    options: [gout, glaucoma, anemia, hypothyroidism]
-    says: ["Long-standing {v}, treated.", "Comorbidities include {v}.", "Takes medicine for {v}."]
-    traps: ["There is no evidence of {v}.", "Both parents had {v}.", "Will be tested for {v} next month.", "A cousin was treated for {v}."]
+    ask: ["Which of this equipment does the patient have at home?"]
+    options: [commode, nebulizer, hospital bed, shower chair]
+    says: ["Owns a {v}.", "The {v} is set up and in use.", "Equipment at home includes a {v}."]
+    traps: ["Does not own a {v}.", "A {v} would be useful.", "A neighbor has a {v}.", "There is no {v} in the home."]

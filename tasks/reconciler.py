@@ -7,20 +7,31 @@ silent for a lease and none of its messages can still be on the way:
 - each message carries the time it was sent. Queues are first in, first out, so once the oldest message in a queue
   is younger than the job's last sign of life, none of the job's is left there, however long the queue is.
 
-A mistake costs one spare dispatch: the old messages find a new generation and do nothing.
+A message that has just left its queue is in neither place until its worker's next heartbeat, so a job counts as lost
+only if it stays missing for two of them. A mistake costs one spare dispatch: the old messages find a new generation
+and do nothing.
 """
 
+import json
+import time
 from collections.abc import Collection
 
 import structlog
 
 from chartfleet.store import waves
+from chartfleet.store.waves import Quiet
 from tasks import metrics, queues, regrading, slots
 from tasks.process import Process
 
 TICK_S = 0.5
+MISSING = "chartfleet:missing"
 
 log = structlog.get_logger(__name__)
+
+
+def beat_s(here: Process) -> float:
+    """How often a worker renews its leases and markers, and the fleet sweeps."""
+    return here.settings.lease_s / 5
 
 
 def mark_held(here: Process, job_ids: Collection[str]) -> None:
@@ -31,7 +42,7 @@ def mark_held(here: Process, job_ids: Collection[str]) -> None:
 
 
 def tick(here: Process) -> None:
-    if _my_turn(here, "sweep", here.settings.lease_s / 5):
+    if _my_turn(here, "sweep", beat_s(here)):
         waves.resume_due(here.db, here.settings.fleet)
         sweep(here)
     if _my_turn(here, "admit", TICK_S * 0.9):
@@ -40,21 +51,39 @@ def tick(here: Process) -> None:
 
 
 def sweep(here: Process) -> None:
-    lease_s = here.settings.lease_s
-    suspects = waves.quiet(here.db, here.settings.fleet, lease_s)
-    if not suspects:
-        return
-    waiting = queues.inspect(here)
-    # A message is sent a little after the sign of life that precedes it, and clocks differ.
-    slack_s = lease_s / 2
-    for suspect in suspects:
-        job = suspect.job
-        its_queues = waiting[job.lane.control_queue], waiting[job.lane.item_queue]
-        queued = any(queue.depth and queue.age_s >= suspect.silent_s - slack_s for queue in its_queues)
-        lost = suspect.lease_expired or not (queued or here.redis.exists(_marker(job.id)))
-        if lost and waves.requeue(here.db, job, suspect.generation, lost=True):
-            log.warning("job driven again", job_id=job.id, lease_expired=suspect.lease_expired)
+    suspects = waves.quiet(here.db, here.settings.fleet, here.settings.lease_s)
+    expired = [each for each in suspects if each.lease_expired]
+    missing = _missing(here, [each for each in suspects if not each.lease_expired])
+    for lost in (*expired, *_still(here, missing)):
+        if waves.requeue(here.db, lost.job, lost.generation, lost=True):
+            log.warning("job driven again", job_id=lost.job.id, lease_expired=lost.lease_expired)
             metrics.count("redrives")
+
+
+def _missing(here: Process, silent: list[Quiet]) -> list[Quiet]:
+    """Those with no message in a queue or in a worker's hands."""
+    if not silent:
+        return []
+    waiting = queues.inspect(here)
+    held = here.redis.mget([_marker(each.job.id) for each in silent])
+    # A message is sent a little after the sign of life that precedes it, and clocks differ.
+    slack_s = here.settings.lease_s / 2
+
+    def queued(each: Quiet) -> bool:
+        its_queues = waiting[each.job.lane.control_queue], waiting[each.job.lane.item_queue]
+        return any(queue.depth and queue.age_s >= each.silent_s - slack_s for queue in its_queues)
+
+    return [each for each, marker in zip(silent, held, strict=True) if not (marker or queued(each))]
+
+
+def _still(here: Process, missing: list[Quiet]) -> list[Quiet]:
+    """Those that every sweep has missed for two heartbeats. The sweeps are different workers', so Redis remembers."""
+    now, before = time.time(), json.loads(here.redis.get(MISSING) or "{}")
+    named = {f"{each.job.id}:{each.generation}": each for each in missing}
+    since = {name: before.get(name, now) for name in named}
+    if since != before:
+        here.redis.set(MISSING, json.dumps(since))
+    return [each for name, each in named.items() if now - since[name] >= 2 * beat_s(here)]
 
 
 def _my_turn(here: Process, duty: str, every_s: float) -> bool:

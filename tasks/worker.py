@@ -86,7 +86,7 @@ class _Worker:
 
     def ready(self, sender: Any, **_: Any) -> None:
         self._consumer = sender
-        beat_s = self.here.settings.lease_s / 5
+        beat_s = reconciler.beat_s(self.here)
         _every(min(beat_s, 2), self._announce)
         if self.role == "items":
             _every(beat_s, self._renew)

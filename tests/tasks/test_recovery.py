@@ -11,7 +11,7 @@ from tests.support.fleet import need, weighs
 from tests.support.provider import error, hang
 from tests.support.servers import Postgres, postgres_folder, until
 
-QUICK = {"CHARTFLEET_LEASE_S": "2", "CHARTFLEET_CONTROL_SLOTS": "1"}
+QUICK = {"CHARTFLEET_LEASE_S": "3", "CHARTFLEET_CONTROL_SLOTS": "1"}
 ITEMS = "chartfleet.items.2-interactive"
 CONTROL = "chartfleet.control.2-interactive"
 
@@ -183,7 +183,7 @@ def test_a_poison_item_becomes_an_error_and_spares_its_neighbours(own_fleet):
 def test_a_long_queue_and_a_slow_item_are_not_taken_for_stuck(own_fleet):
     fleet = own_fleet(**QUICK, CHARTFLEET_ITEM_SLOTS="1").start()
     fleet.server.respond = lambda request: weighs(request).but(
-        delay_s=6 if len(fleet.server.requests) == 1 else 0
+        delay_s=7 if len(fleet.server.requests) == 1 else 0
     )
     jobs = []
     for entity in "abcdef":

@@ -17,7 +17,9 @@ def patient(db: Database, owner: Owner) -> int:
     """
     theirs = sa.select(jobs.c.id).where(charts.owned(jobs, owner))
     with db.transaction(lock=charts.lock(owner)) as connection:
-        used = connection.scalars(sa.select(jobs.c.definition_id).where(charts.owned(jobs, owner))).all()
+        # Jobs are locked before the patient, as by everything else that writes to one.
+        locking = sa.select(jobs.c.definition_id).where(charts.owned(jobs, owner)).order_by(jobs.c.id)
+        used = connection.scalars(locking.with_for_update()).all()
         connection.execute(
             sa.delete(budgets).where(budgets.c.entity_id == owner.entity_id, budgets.c.scope.in_(theirs))
         )

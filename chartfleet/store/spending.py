@@ -16,9 +16,13 @@ ENTITY = "entity"
 
 GROUPS = {"patient": calls.c.patient_id, "model": calls.c.model, "day": calls.c.day}
 
-# The patient is looked up, so that a call that ends after a purge does not name them again.
-_PATIENT = sa.select(jobs.c.patient_id).where(jobs.c.id == sa.bindparam("job")).scalar_subquery()
-_RECORD = sa.insert(calls).values(patient_id=_PATIENT).inline()
+# The patient is looked up under a lock, so that a call that ends during or after a purge does not name them again.
+_PATIENT = (
+    sa.select(jobs.c.patient_id)
+    .where(jobs.c.id == sa.bindparam("job"))
+    .with_for_update(read=True, key_share=True)
+)
+_RECORD = sa.insert(calls).values(patient_id=_PATIENT.scalar_subquery()).inline()
 _TOKENS = [
     sa.func.coalesce(sa.func.sum(calls.c[name]), 0).label(name)
     for name in ("input_tokens", "cached_tokens", "output_tokens")

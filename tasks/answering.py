@@ -16,6 +16,7 @@ from chartfleet.contracts.results import Chunk, JobKind
 from chartfleet.store import charts, control, leases, results
 from chartfleet.store.leases import Lease
 from runners.core.case import Assignment
+from runners.core.checkpoint import Checkpoint
 from runners.core.context import Meter, RunContext
 from runners.core.errors import Interrupted, RunFailed
 from runners.core.model import ProviderError
@@ -38,6 +39,7 @@ class Draining(BaseException):
 @dataclass(eq=False)
 class AtWork:
     lease: Lease
+    checkpoint: Checkpoint
     greenlet: Any = field(default_factory=gevent.getcurrent)
     lost: threading.Event = field(default_factory=threading.Event)
     """Set once the lease is found to be gone."""
@@ -53,7 +55,7 @@ def answer(here: Process, entity_id: str, job_id: str, generation: int, position
     lease = patiently(lambda: leases.claim(here.db, entity_id, job_id, position, generation, lease_s))
     if lease is None:
         return SUPERSEDED
-    work = AtWork(lease)
+    work = AtWork(lease, Checkpoint(lease.checkpoint))
     at_work.add(work)
     try:
         outcome = _answer(here, work)
@@ -80,19 +82,19 @@ def _answer(here: Process, work: AtWork) -> str:
             here, lease, Flag(reason=Reason.TIMEOUT, detail="stopped at the task's soft time limit")
         )
     except (Interrupted, Draining, *DATABASE_DOWN) as cause:
-        return _defer(here, lease, str(cause) if isinstance(cause, Interrupted) else type(cause).__name__)
+        return _defer(here, work, str(cause) if isinstance(cause, Interrupted) else type(cause).__name__)
     except NotFound:
         return _error(here, lease, Flag(reason=Reason.INTERNAL_ERROR, detail="its job or form was purged"))
     except ChartfleetError as error:
         # The worker is set up wrongly, say without a key, and every other item would meet the same.
-        return _hold(here, lease, faults.Defer("worker set-up", pause=str(error)))
+        return _hold(here, work, faults.Defer("worker set-up", pause=str(error)))
     except Exception as error:
         log.error("item failed", job_id=lease.job_id, item=lease.position, exc_info=error)
         return _error(here, lease, Flag(reason=Reason.INTERNAL_ERROR, detail=type(error).__name__))
     if isinstance(outcome, Flag):
         return _error(here, lease, outcome)
     if isinstance(outcome, faults.Defer):
-        return _hold(here, lease, outcome)
+        return _hold(here, work, outcome)
     return (
         "drafted" if patiently(lambda: leases.save_draft(here.db, lease, loaded.job, outcome)) else SUPERSEDED
     )
@@ -106,6 +108,7 @@ def _run(here: Process, loaded: Loaded, work: AtWork) -> Drafted | Flag | faults
         cancelled=work.lost,
         throttle=FleetThrottle(here, job, lease),
         meter=Meter(),
+        checkpoint=work.checkpoint,
     )
     if prior := lease.prior:
         from_tools = {span.document_id for span in prior.evidence} - ctx.chart.documents.keys()
@@ -143,7 +146,8 @@ def _streamed(
     return stream.outcome.result
 
 
-def _hold(here: Process, lease: Lease, ruling: faults.Defer) -> str:
+def _hold(here: Process, work: AtWork, ruling: faults.Defer) -> str:
+    lease = work.lease
     if reason := ruling.pause:
         resume_in_s = here.settings.outage_s if ruling.passing else None
         with suppress(NotFound):
@@ -157,7 +161,7 @@ def _hold(here: Process, lease: Lease, ruling: faults.Defer) -> str:
                     resume_in_s=resume_in_s,
                 )
             )
-    return _defer(here, lease, ruling.cause)
+    return _defer(here, work, ruling.cause)
 
 
 def _error(here: Process, lease: Lease, flag: Flag) -> str:
@@ -166,5 +170,6 @@ def _error(here: Process, lease: Lease, flag: Flag) -> str:
     )
 
 
-def _defer(here: Process, lease: Lease, cause: str) -> str:
-    return f"deferred: {cause}" if patiently(lambda: leases.release(here.db, lease)) else SUPERSEDED
+def _defer(here: Process, work: AtWork, cause: str) -> str:
+    released = patiently(lambda: leases.release(here.db, work.lease, work.checkpoint.saved()))
+    return f"deferred: {cause}" if released else SUPERSEDED

@@ -19,6 +19,7 @@ HEADROOM = 0.98
 """The part of a limit that is used. The rest covers the burst, and calls that overtake each other on the way."""
 HORIZON_PER_RANK_S = 0.1
 LEARNED_FOR_S = 600
+UNSTATED = RateLimits()
 
 _BUCKETS = """
 local clock = redis.call('TIME')
@@ -34,7 +35,7 @@ local function bucket(configured, learned, level, least)
   if rate == 0 or not level then return rate, size, size end
   return rate, size, math.min(size, level + rate * math.max(0, now - tonumber(saved[1])))
 end
-local request_rate, _, requests = bucket(ARGV[1], saved[5], saved[2], 1)
+local request_rate, request_size, requests = bucket(ARGV[1], saved[5], saved[2], 1)
 local token_rate, token_size, tokens = bucket(ARGV[2], saved[6], saved[3], 1)
 local hold = tonumber(saved[4]) or 0
 local function save()
@@ -62,6 +63,7 @@ return {1, math.ceil(wait * 1000)}
 """
 _SETTLE = """
 tokens = math.min(token_size, tokens + ARGV[5])
+requests = math.min(request_size, requests + ARGV[10])
 hold = math.max(hold, now + ARGV[6])
 save()
 if ARGV[7] + ARGV[8] > 0 then
@@ -107,10 +109,19 @@ class Limiter:
             time.sleep(wait_s)
         return True
 
-    def settle(self, refund: int, hold_s: float, learned: RateLimits, clear: str | None = None) -> None:
-        """Return what a call did not use, and slow the whole fleet as the provider asks. `clear` is deleted."""
+    def settle(
+        self,
+        *,
+        requests: int = 0,
+        tokens: int = 0,
+        hold_s: float = 0,
+        learned: RateLimits = UNSTATED,
+        clear: str | None = None,
+    ) -> None:
+        """Return what was booked and not used, and slow the whole fleet as the provider asks. `clear` is deleted."""
         stated = (learned.requests_per_minute or 0, learned.tokens_per_minute or 0, LEARNED_FOR_S)
-        self._settle([self._key, *filter(None, [clear])], [*self._limits, refund, min(hold_s, 3600), *stated])
+        keys = [self._key, *filter(None, [clear])]
+        self._settle(keys, [*self._limits, tokens, min(hold_s, 3600), *stated, requests])
 
     def _try(self, tokens: int, rank: int, patience_s: float) -> tuple[bool, float]:
         horizon_s = HORIZON_PER_RANK_S * (rank + 1)

@@ -32,8 +32,7 @@ class FleetThrottle(Throttle):
         self._provider = job.run_pins.versions.provider
         self._scopes = [job.id, *filter(None, [job.regrade_id])]
         self._patience_s = here.settings.max_wait_s
-        self._lenient_until = time.monotonic() + self._patience_s + job.run_pins.config.timeouts.item_s
-        self._started = False
+        self._started = bool(lease and lease.checkpoint)
         self._budgeted: dict[int, float] = {}
 
     def admit(self, request: ModelRequest) -> int:
@@ -41,19 +40,24 @@ class FleetThrottle(Throttle):
         # Set-up checked the deciding model. A prompt or sub-agent may name another.
         here.policy.of(self._job.entity_id).require(self._provider, request.model)
         began, rank = time.monotonic(), RANKS[self._job.lane] + self._started
-        # An item that is handed back starts again: were its waits only summed, a low limit would never let it end.
-        patience_s = max(self._patience_s, min(here.settings.max_wait_s, self._lenient_until - began))
-        admitted = limiter(here, self._provider, request.model).acquire(expected.tokens, rank, patience_s)
+        buckets = limiter(here, self._provider, request.model)
+        admitted = buckets.acquire(expected.tokens, rank, self._patience_s)
         waited = time.monotonic() - began
         self._patience_s -= waited
         metrics.count("limiter_wait_seconds", waited, lane=self._job.lane)
         if not admitted:
             raise Interrupted("waited too long for the limiter")
-        standing = patiently(self._standing)
-        if standing is None or standing[0] != JobStatus.RUNNING:
-            raise Interrupted("the job was paused or cancelled")
-        if standing[1]:
-            self._reserve(request, expected)
+        try:
+            standing = patiently(self._standing)
+            if standing is None or standing[0] != JobStatus.RUNNING:
+                raise Interrupted("the job was paused or cancelled")
+            if standing[1]:
+                self._reserve(request, expected)
+        except Interrupted:
+            # Otherwise every waiting item of a stopped job would use up a call's turn on its way out.
+            with suppress(redis.RedisError):
+                buckets.settle(requests=1, tokens=expected.tokens)
+            raise
         self._started = True
         return expected.tokens
 
@@ -74,8 +78,9 @@ class FleetThrottle(Throttle):
         health, ailing = Health(here, self._provider), failure and failure.fault in MAYBE_AN_OUTAGE
         with suppress(redis.RedisError):
             limiter(here, self._provider, request.model).settle(
+                requests=1 if failure and not usage.calls else 0,
                 # A call that failed without saying what it used still counts against the provider's limit.
-                refund=reserved - usage.tokens if usage.tokens or not usage.calls else 0,
+                tokens=reserved - usage.tokens if usage.tokens or not usage.calls else 0,
                 hold_s=(failure and failure.retry_after_s) or 0,
                 learned=outcome.limits,
                 clear=None if ailing else health.key,

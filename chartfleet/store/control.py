@@ -109,7 +109,7 @@ def _turn(connection: sa.Connection, job: JobRow, **values: Any) -> None:
 
 def _close_pending(connection: sa.Connection, job: JobRow, **values: Any) -> None:
     pending = sa.update(items).where(items_of(job), items.c.state == ItemState.PENDING)
-    connection.execute(pending.values(lease=None, lease_until=None, **values))
+    connection.execute(pending.values(lease=None, lease_until=None, checkpoint=None, **values))
 
 
 def abandon(db: Database, fleet: str) -> None:

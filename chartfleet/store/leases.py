@@ -25,6 +25,7 @@ class Lease:
     token: str
     attempt: int
     prior: Drafted | None = field(repr=False)
+    checkpoint: list[Any] = field(repr=False)
 
 
 FREE = sa.and_(items.c.state == ItemState.PENDING, items.c.lease.is_(None))
@@ -47,7 +48,7 @@ _CLAIM = (
         attempts=items.c.attempts + 1,
         active_at=Now(),
     )
-    .returning(items.c.attempts, items.c.drafted)
+    .returning(items.c.attempts, items.c.drafted, items.c.checkpoint)
 )
 _HELD = sa.and_(_ITEM, items.c.lease == sa.bindparam("token"))
 _END = sa.update(items).where(_HELD).values(lease=sa.null(), lease_until=sa.null(), active_at=Now())
@@ -76,6 +77,7 @@ def claim(
         token,
         row.attempts,
         row.drafted and Drafted.model_validate(row.drafted),
+        row.checkpoint or [],
     )
 
 
@@ -111,14 +113,14 @@ def save_error(db: Database, lease: Lease, flag: Flag) -> bool:
     return _end(db, _END, lease, state=ItemState.ERROR.value, error=flag)
 
 
-def release(db: Database, lease: Lease) -> bool:
+def release(db: Database, lease: Lease, checkpoint: list[Any]) -> bool:
     """Give the item back without spending an attempt."""
-    return _end(db, _RELEASE, lease)
+    return _end(db, _RELEASE, lease, checkpoint=checkpoint or None)
 
 
 def _end(db: Database, statement: sa.Update, lease: Lease, **values: Any) -> bool:
     with db.connect() as connection:
-        return bool(connection.execute(statement, _named(lease) | values).rowcount)
+        return bool(connection.execute(statement, _named(lease) | {"checkpoint": None} | values).rowcount)
 
 
 def _named(lease: Lease) -> dict[str, Any]:

@@ -213,6 +213,8 @@ items = sa.Table(
     # A drafted item has none once its evidence is purged. A pending item with one is to be judged again from it.
     column("drafted", Json, null=True),
     column("error", Json, null=True),
+    # The model's replies so far, while an item that was handed back is pending.
+    column("checkpoint", Json, null=True),
     # The row of `answers` that the job's result shows.
     column("answer_id", sa.BigInteger, null=True),
     of_job(),

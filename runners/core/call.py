@@ -26,6 +26,17 @@ MAX_BACKOFF_S = 8.0
 
 
 def call_model(request: ModelRequest, ctx: RunContext, on_token: OnToken | None = None) -> ModelReply:
+    if ctx.checkpoint and (reply := ctx.checkpoint.recall(request)):
+        if on_token and reply.message.text:
+            on_token(reply.message.text)
+        return reply
+    reply = _persisting(request, ctx, on_token)
+    if ctx.checkpoint:
+        ctx.checkpoint.keep(request, reply)
+    return reply
+
+
+def _persisting(request: ModelRequest, ctx: RunContext, on_token: OnToken | None) -> ModelReply:
     """An item whose time goes on a failing provider raises that fault, which is how an outage is told."""
     failures: Counter[Fault] = Counter()
     failing: ProviderError | None = None

@@ -13,6 +13,7 @@ from chartfleet.contracts.results import Chunk
 from chartfleet.contracts.usage import Usage
 from runners.core.budget import TimeBudget
 from runners.core.chart import Chart
+from runners.core.checkpoint import Checkpoint
 from runners.core.errors import Interrupted
 from runners.core.extension import Extension
 from runners.core.model import ModelReply, ModelRequest, Provider, ProviderError
@@ -75,6 +76,8 @@ class RunContext:
     budget: TimeBudget = field(default_factory=lambda: TimeBudget(math.inf))
     """Runner.run starts one of item_s."""
     meter: Meter = field(default_factory=Meter)
+    checkpoint: Checkpoint | None = None
+    """The fleet gives each item one."""
     extensions: tuple[Extension, ...] = ()
     lookups: Sequence["Tool[Any]"] = ()
     """For extensions: the own tools of the agent that they are asked to add to."""

@@ -37,7 +37,7 @@ class Message:
     ends_prefix: bool = False
     """Everything up to and including this message is shared by a whole job, and worth caching."""
     replay: tuple[Any, ...] = field(default=(), repr=False)
-    """The provider's own items for this message, such as encrypted reasoning, sent back as they came."""
+    """The provider's own JSON items for this message, such as encrypted reasoning, sent back as they came."""
 
 
 @dataclass(frozen=True)

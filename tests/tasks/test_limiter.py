@@ -49,8 +49,15 @@ def test_workers_share_one_request_limit_for_each_model(worker):
 def test_tokens_are_reserved_and_the_unused_part_is_refunded(worker):
     limiter = worker(tokens_per_minute=1000)
     assert [booked(limiter, 600), booked(limiter, 600)] == [True, False]
-    limiter.settle(refund=500, hold_s=0, learned=RateLimits())
+    limiter.settle(tokens=500)
     assert booked(limiter, 600)
+
+
+def test_a_booked_call_that_is_not_made_gives_its_turn_back(worker):
+    limiter = worker(requests_per_minute=2)
+    assert [booked(limiter), booked(limiter)] == [True, False]
+    limiter.settle(requests=1)
+    assert [booked(limiter), booked(limiter)] == [True, False]
 
 
 def test_a_call_larger_than_the_bucket_goes_once_and_leaves_a_debt(worker):
@@ -59,14 +66,14 @@ def test_a_call_larger_than_the_bucket_goes_once_and_leaves_a_debt(worker):
 
 
 def test_a_retry_after_holds_every_worker_even_with_no_limit_set(worker):
-    worker().settle(refund=0, hold_s=60, learned=RateLimits())
+    worker().settle(hold_s=60)
     assert not booked(worker(), rank=5)
 
 
 @pytest.mark.parametrize(("configured", "stated"), [(None, 3), (1000, 3), (3, 1000)])
 def test_the_lower_of_the_configured_and_the_stated_limit_wins(worker, configured, stated):
     limiter = worker(requests_per_minute=configured)
-    limiter.settle(refund=0, hold_s=0, learned=RateLimits(requests_per_minute=stated))
+    limiter.settle(learned=RateLimits(requests_per_minute=stated))
     assert sum(booked(limiter) for _ in range(6)) == 2
 
 
@@ -117,13 +124,14 @@ def test_waiting_for_the_limiter_is_not_charged_to_item_s(fleet):
     assert min(request.at for request in later) - refused.at >= 4
 
 
-def test_a_started_item_is_finished_though_its_waits_add_up_to_more_than_max_wait_s(own_fleet):
+def test_an_item_whose_waits_outlast_max_wait_s_ends_and_pays_for_no_call_twice(own_fleet):
     fleet = own_fleet(CHARTFLEET_REQUESTS_PER_MINUTE="60", CHARTFLEET_MAX_WAIT_S="1.5").start()
     fleet.server.respond = lambda request: (
         weighs(request)
-        if len(request.results) == 4
+        if len(request.results) == 5
         else call("search_chart", query=f"weight {len(request.results)}")
     )
     fleet.add()
-    result = fleet.fill().wait(30)
-    assert (result.items[0].value, result.usage.calls) == (177, 5)
+    result = fleet.fill().wait(90)
+    assert (result.items[0].value, result.usage.calls) == (177, 6)
+    assert "deferred: waited too long" in fleet.items.log

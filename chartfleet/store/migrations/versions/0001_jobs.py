@@ -208,6 +208,7 @@ def upgrade() -> None:
         sa.Column("active_at", sa.Double(), nullable=False),
         sa.Column("drafted", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("error", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("checkpoint", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("answer_id", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_items_jobs"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id", "position", name=op.f("pk_items")),

@@ -50,8 +50,9 @@ class Job:
         """A chat turn's chunks from its start. The last is the gated `answer`, which replaces the text."""
         cursor = 0
         for _ in self._until_rest(timeout, slowest_s=0.1):
-            batch, cursor = results.chunks_after(self._link.db, self.entity_id, self.id, cursor)
-            yield from batch
+            with suppress(OperationalError):
+                batch, cursor = results.chunks_after(self._link.db, self.entity_id, self.id, cursor)
+                yield from batch
         yield Chunk(type="answer", answer=self.result().items[0])
 
     def cancel(self) -> None:

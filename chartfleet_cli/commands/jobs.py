@@ -1,7 +1,9 @@
 """Commands that read and steer jobs."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,7 @@ from chartfleet_cli.options import JobId
 from chartfleet_cli.output import AsJson, Entity, console, plain, print_json, say
 
 if TYPE_CHECKING:
+    from chartfleet.client import Client
     from chartfleet.job import Job
 
 app = typer.Typer()
@@ -103,11 +106,20 @@ def resume(
     budget = options.budget(max_tokens, max_cost)
     if job_id != "all":
         return _steer(entity, job_id, lambda job: job.resume(budget), wait, as_json)
-    with chartfleet.Client() as client:
-        paused = client.jobs(entity_id=entity, status=JobStatus.PAUSED, limit=1_000_000)
-        for each in reversed(paused):
-            client.job(entity_id=entity, job_id=each.job_id).resume(budget)
-    return print_json({"resumed": len(paused)}) if as_json else say(f"Resumed {len(paused)} jobs.")
+    with _client(wait) as client:
+        listed = client.jobs(entity_id=entity, status=JobStatus.PAUSED, limit=1_000_000)
+        paused = [client.job(entity_id=entity, job_id=each.job_id) for each in reversed(listed)]
+        for job in paused:
+            job.resume(budget)
+        ended = Counter(display.follow(job).status for job in paused) if wait else Counter()
+    if as_json:
+        print_json({"resumed": len(paused), **ended})
+    else:
+        say(
+            ", ".join([f"Resumed {len(paused)} jobs", *(f"{n} {status}" for status, n in ended.items())])
+            + "."
+        )
+    raise typer.Exit(ended.total() > ended[JobStatus.DONE])
 
 
 @app.command()
@@ -118,10 +130,15 @@ def retry(
     _steer(entity, job_id, lambda job: job.retry(), wait, as_json)
 
 
-def _steer(entity: str, job_id: str, act: Callable[["Job"], None], wait: bool, as_json: bool) -> None:
+def _client(wait: bool) -> AbstractContextManager["Client"]:
+    """Waiting needs a fleet, which may be a private one."""
     from chartfleet_cli.fleet import connected
 
-    with connected() if wait else chartfleet.Client() as client:
+    return connected() if wait else chartfleet.Client()
+
+
+def _steer(entity: str, job_id: str, act: Callable[["Job"], None], wait: bool, as_json: bool) -> None:
+    with _client(wait) as client:
         job = client.job(entity_id=entity, job_id=job_id)
         act(job)
         found = display.follow(job) if wait else job.result()

@@ -1,6 +1,7 @@
 """A job's path through real workers."""
 
 import datetime as dt
+import json
 import threading
 
 import pytest
@@ -151,9 +152,21 @@ def test_pause_takes_hold_between_calls_and_resume_finishes(fleet):
     assert (job.wait(60).status, len(fleet.asked(1))) == ("paused", 1)
     job.resume()
     assert statuses(job.wait(60)) == ["answered"] * 3
-    assert len(fleet.asked(0)) == 2
+    # The second field was handed back after its first call, and does not pay for that one again.
+    assert [len(fleet.asked(n)) for n in range(3)] == [2, 2, 2]
+    assert fleet.rows("SELECT * FROM items WHERE checkpoint IS NOT NULL") == []
     with pytest.raises(Conflict):
         job.resume()
+
+
+def test_cancelling_a_paused_job_drops_the_replies_that_its_items_kept(fleet):
+    job, go = held_after_first(fleet)
+    job.pause()
+    go.set()
+    kept = "SELECT position FROM items WHERE checkpoint IS NOT NULL"
+    assert until(lambda: fleet.rows(kept)) == [(1,)]
+    job.cancel()
+    assert (job.wait(60).status, fleet.rows(kept)) == ("cancelled", [])
 
 
 def test_purge_stops_work_in_flight_and_leaves_nothing_of_the_patient(fleet):
@@ -186,6 +199,17 @@ def test_a_fault_that_needs_the_operator_pauses_the_job(fleet, reply, words):
     fleet.server.respond = weighs
     job.resume()
     assert set(statuses(job.wait(60))) == {"answered"}
+
+
+def test_resume_all_waits_for_every_paused_job_and_says_how_they_ended(fleet):
+    fleet.add()
+    fleet.server.respond = in_turn(error(401, "invalid_api_key"))
+    assert [job.wait(60).status for job in (fleet.fill(), fleet.fill())] == ["paused"] * 2
+    refused = fleet.cli("resume", "all", "--entity", "acme", "--wait", "--json")
+    assert (refused.returncode, json.loads(refused.stdout)) == (1, {"resumed": 2, "paused": 2})
+    fleet.server.respond = weighs
+    mended = fleet.cli("resume", "all", "--entity", "acme", "--wait", "--json")
+    assert (mended.returncode, json.loads(mended.stdout)) == (0, {"resumed": 2, "done": 2})
 
 
 def test_a_job_pauses_at_its_budget_though_its_calls_start_together(fleet):

@@ -47,7 +47,7 @@ def merge(connection: sa.Connection, owner: Owner, *read: PatientChart) -> None:
     stored = connection.execute(query).all()
     known = {row.id for row in stored}
     # A version seen before does not come back: an old export added again must not undo an amendment.
-    new = [document for chart in read for document in chart.documents if document.id not in known]
+    new = {each.id: each for chart in read for each in chart.documents if each.id not in known}.values()
     keep(connection, owner, new)
     before = {row.identity: row.id for row in stored if row.current}
     after = before | {document.identity: document.id for document in new}
@@ -104,7 +104,7 @@ def load(db: Database, owner: Owner, ids: Collection[str]) -> dict[str, Document
     query = sa.select(documents.c.id, documents.c.text, documents.c.details).where(owned(documents, owner))
     found: dict[str, Document] = {}
     with db.connect() as connection:
-        for some in _in_parts(ids):
+        for some in in_parts(ids):
             for row in connection.execute(query.where(documents.c.id.in_(some))):
                 found[row.id] = Document(text=row.text, **row.details)
     return {each: found[each] for each in ids if each in found}
@@ -136,10 +136,10 @@ def save_vectors(db: Database, owner: Owner, embedder: str, document_id: str, co
 
 def _set_current(connection: sa.Connection, owner: Owner, ids: Collection[str], current: bool) -> int:
     query = sa.update(documents).where(owned(documents, owner)).values(current=current)
-    return sum(connection.execute(query.where(documents.c.id.in_(some))).rowcount for some in _in_parts(ids))
+    return sum(connection.execute(query.where(documents.c.id.in_(some))).rowcount for some in in_parts(ids))
 
 
-def _in_parts(ids: Collection[str]) -> list[list[str]]:
+def in_parts(ids: Collection[str]) -> list[list[str]]:
     listed = list(ids)
     return [listed[start : start + IDS_PER_QUERY] for start in range(0, len(listed), IDS_PER_QUERY)]
 

@@ -1,7 +1,12 @@
+from contextlib import closing
+
 import pytest
+import sqlalchemy as sa
 
 from chartfleet import Client
 from chartfleet.contracts.documents import ReadOptions
+from chartfleet.store.database import Database
+from chartfleet.store.tables import uploads
 from tests.support.charts import bundle, fhir_note, file, patient, resource
 
 JANE = file(bundle(patient("a", identifier=[{"value": "77"}]), fhir_note("1", "Hers", about="a")), "jane")
@@ -65,3 +70,26 @@ def test_an_unread_part_is_removed_by_the_path_that_is_listed(client):
     _, (path,) = chart(client)
     assert client.remove_document(entity_id="e", patient_id="p", document=path)
     assert chart(client) == (["Seen."], [])
+
+
+@pytest.mark.parametrize("patient_id", ["a", "p"])
+def test_other_patients_bytes_are_not_kept_once_a_file_is_read(client, database_url, patient_id):
+    both = file(JANE.content + b"\n" + JOHN.content, "export")
+    for _ in range(2):
+        add(client, both, to=patient_id)
+        assert chart(client, patient_id) == ((["Hers"], []) if patient_id == "a" else ([], ["export"]))
+        with closing(Database(database_url)) as db, db.connect() as connection:
+            assert connection.scalars(sa.select(uploads.c.content)).all() == [b""]
+
+
+def test_a_version_does_not_return_in_another_file_that_is_read_with_its_amendment(client):
+    first, amended = (bundle(patient(), fhir_note("n", text)) for text in ("First.", "Amended."))
+    for each in (first, amended, {**first, "id": "exported-again"}):
+        add(client, file(each))
+    assert chart(client) == (["Amended."], [])
+
+
+def test_a_file_that_is_amended_before_either_is_read_is_not_listed(client):
+    add(client, file(b"%PDF-1.7", "scan.pdf", external_id="n"))
+    add(client, file("Typed.", "typed.txt", external_id="n"))
+    assert chart(client) == (["Typed."], [])

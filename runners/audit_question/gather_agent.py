@@ -14,7 +14,7 @@ from runners.chart_question.stage import Prepared
 from runners.core.agent import Agent, AnswerTool
 from runners.core.chart import Shown
 from runners.core.context import RunContext
-from runners.core.markup import as_data
+from runners.core.markup import as_data, clipped
 from runners.core.prompt import Prompt
 from runners.core.runner import concurrently
 
@@ -49,7 +49,9 @@ def gather(prepared: Prepared, ctx: RunContext, shown: Shown) -> tuple[str, str]
         shown.fetched.update(own.fetched)
         found += claims(Cited(**dict(each), criterion=number) for each in report.citations)
         if report.notes:
-            notes.append(f"- note on criterion {number}: {' '.join(report.notes.split())[:NOTE_CHARS]}")
+            notes.append(
+                f"- note on criterion {number}: {clipped(' '.join(report.notes.split()), NOTE_CHARS)}"
+            )
     ctx = with_fetched(ctx, shown.fetched)
     pool = QuestionDraft(plan=prepared.plan, citations=tuple(found))
     checked = check_quotes(

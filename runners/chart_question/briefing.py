@@ -7,7 +7,7 @@ from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Span
 from runners.chart_question.inquiry import Inquiry
 from runners.core.context import RunContext
-from runners.core.markup import as_data, document_tag
+from runners.core.markup import as_data, clipped, document_tag, widened
 from runners.core.model import CHARS_PER_TOKEN
 from runners.tools.get_document_signatures_tool import signatures_text
 
@@ -19,7 +19,8 @@ def about(inquiry: Inquiry) -> dict[str, str]:
     facts = inquiry.facts
     dates = [f"- as_of (today): {facts.as_of}", *(f"- {n}: {day}" for n, day in sorted(facts.dates.items()))]
     complete = "The chart is declared complete." if facts.chart_complete else "More documents may yet arrive."
-    turns = "\n".join(f"{turn.role}: {turn.text}" for turn in inquiry.history)[-HISTORY_CHARS:]
+    turns = "\n".join(f"{turn.role}: {turn.text}" for turn in inquiry.history)
+    turns = turns[widened(turns, len(turns) - HISTORY_CHARS, len(turns))[0] :]
     return {
         "case": as_data("\n".join(["Named dates:", *dates, complete])),
         "history": f"<history>\n{as_data(turns)}\n</history>\n" if turns else "",
@@ -49,7 +50,7 @@ def standing(document: Document, plan: Plan) -> dict[str, object]:
         inside = sum(document.date in window for window in windows)
         attributes["window"] = "outside" if not inside else "inside" if inside == len(windows) else "some"
     if any(criterion.signed for criterion in plan.criteria):
-        attributes["signatures"] = signatures_text(document)[:300]
+        attributes["signatures"] = clipped(signatures_text(document), 300)
     return attributes
 
 

@@ -13,7 +13,7 @@ from runners.chart_question.replies import Reply, ask_once
 from runners.chart_question.stage import Prepared
 from runners.core.agent import Agent, AnswerTool
 from runners.core.context import RunContext
-from runners.core.markup import as_data
+from runners.core.markup import as_data, widened
 
 READING_CHARS = 60_000
 AROUND_QUOTE_CHARS = 600
@@ -54,14 +54,12 @@ def criticize(
 
 def around(citations: Sequence[Citation], ctx: RunContext) -> list[Span]:
     """Each quote with enough of its document to show who, when and whether."""
-    return [
-        Span(
-            document_id=each.document_id,
-            start=max(0, each.start - AROUND_QUOTE_CHARS),
-            end=min(len(ctx.chart.documents[each.document_id].text), each.end + AROUND_QUOTE_CHARS),
-        )
-        for each in citations
-    ]
+    spans = []
+    for each in citations:
+        text = ctx.chart.documents[each.document_id].text
+        start, end = widened(text, each.start - AROUND_QUOTE_CHARS, each.end + AROUND_QUOTE_CHARS)
+        spans.append(Span(document_id=each.document_id, start=start, end=end))
+    return spans
 
 
 def quotes_text(checked: Checked) -> str:

@@ -12,13 +12,12 @@ from runners.chart_question.inquiry import Inquiry
 from runners.chart_question.replies import Reply, ask_once
 from runners.core.agent import Agent, AnswerTool
 from runners.core.context import RunContext
-from runners.core.markup import as_data, document_tag
+from runners.core.markup import as_data, clipped, document_tag
 from runners.core.prompt import Prompt
 from runners.core.runner import concurrently
 
 BATCH = 80
 OPENING_CHARS = 120
-MATCH_CHARS = 500
 
 
 class SelectionReply(Reply):
@@ -53,9 +52,11 @@ def choose(inquiry: Inquiry, plan: Plan, candidates: Sequence[Candidate], ctx: R
 
 
 def _preview(document: Document, match: Span | None, plan: Plan) -> str:
-    start = match.start if match else 0
-    if start <= OPENING_CHARS:
-        text = document.text[: start + MATCH_CHARS if match else 2 * OPENING_CHARS]
-    else:
-        text = f"{document.text[:OPENING_CHARS]} … {document.text[start : start + MATCH_CHARS]}"
-    return document_tag(document, " ".join(text.split()), preview="true", **standing(document, plan))
+    opening = clipped(document.text, OPENING_CHARS if match else 2 * OPENING_CHARS)
+    if match and match.start > len(opening):
+        opening += f"\n…\n{document.text[match.start : match.end]}"
+    elif match and match.end > len(opening):
+        opening = document.text[: match.end]
+    # Lines stay apart, or the word after "Patient: Ann Lee" would read as part of her name.
+    text = "\n".join(" ".join(line.split()) for line in opening.splitlines() if line.strip())
+    return document_tag(document, text, preview="true", **standing(document, plan))

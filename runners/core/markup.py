@@ -1,11 +1,16 @@
 """How chart text is set before a model: as data that cannot close its tag."""
 
 import re
-from html import escape
 
 from chartfleet.contracts.documents import Document
 
 _OWN_TAG = re.compile(r"<(?=\s*+/?\s*+(?:document|chart|manifest|question|field|evidence|history)\b)", re.I)
+
+_ENDS_SENTENCE = re.compile(r"\n|(?<=\w{4}[.!?]) ")
+_ENDS_WORD = re.compile(r"\s")
+_REACH = 120
+# An apostrophe stays, or O'Brien would no longer be the patient's name.
+_IN_ATTRIBUTE = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 
 
 def as_data(text: str) -> str:
@@ -13,15 +18,38 @@ def as_data(text: str) -> str:
     return _OWN_TAG.sub("‹", text)
 
 
+def widened(text: str, start: int, end: int) -> tuple[int, int]:
+    """The bounds moved out to the ends of lines or sentences, or else of words.
+
+    Half a sentence can lose its "denies", and half a name or number is one that anonymization cannot know.
+    """
+    start, end = max(0, start), min(len(text), end)
+    low, high = max(0, start - _REACH), end + _REACH
+    for marks in (_ENDS_SENTENCE, _ENDS_WORD):
+        if (before := [mark.end() for mark in marks.finditer(text, low, start)]) or not low:
+            start = max(before, default=0)
+            break
+    for marks in (_ENDS_SENTENCE, _ENDS_WORD):
+        if (after := marks.search(text, end, high)) or high >= len(text):
+            end = after.start() if after else len(text)
+            break
+    return start, end
+
+
+def clipped(text: str, chars: int) -> str:
+    """About the first `chars` characters."""
+    return text if len(text) <= chars else text[: widened(text, 0, chars)[1]]
+
+
 def document_tag(document: Document, text: str | None = None, **attributes: object) -> str:
     """A document's tag around `text`, or with no text its entry in a manifest."""
     described = {
         "id": document.id,
-        "title": " ".join(document.title.split())[:120],
+        "title": clipped(" ".join(document.title.split()), 120),
         "kind": " ".join(document.kind.split())[:60],
         "date": document.date or "unknown",
         **({"ocr": "true"} if document.ocr_pages else {}),
         **attributes,
     }
-    head = " ".join(f'{key}="{escape(str(value))}"' for key, value in described.items())
+    head = " ".join(f'{key}="{str(value).translate(_IN_ATTRIBUTE)}"' for key, value in described.items())
     return f"<document {head}/>" if text is None else f"<document {head}>\n{as_data(text)}\n</document>"

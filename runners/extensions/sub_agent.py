@@ -15,7 +15,7 @@ from gates.citations import check_citations
 from runners.core.agent import Agent, AnswerTool
 from runners.core.chart import Shown
 from runners.core.context import RunContext
-from runners.core.markup import as_data, document_tag
+from runners.core.markup import as_data, clipped, document_tag, widened
 from runners.core.prompt import Prompt
 from runners.core.tool import Arguments, Tool
 from runners.extensions.files import read_markdown
@@ -75,7 +75,9 @@ class SubAgent(Frozen):
         talk.steps_left = min(talk.steps_left, self.max_steps)
         talk.shown.fetched.update(shown.fetched)
         report, _ = agent.answer(talk, ctx)
-        said = f"Report of {self.name} (not part of the chart): {as_data(report.report[:REPORT_CHARS])}"
+        said = (
+            f"Report of {self.name} (not part of the chart): {as_data(clipped(report.report, REPORT_CHARS))}"
+        )
         passages = _passages(report, talk.shown, ctx, shown) or ["It gave no quote that the chart bears out."]
         return "\n".join([said, *passages])
 
@@ -92,11 +94,9 @@ def _passages(report: Report, read: Shown, ctx: RunContext, shown: Shown) -> lis
     passages = []
     for citation in check_citations(quotes, read.spans, documents, Gates(max_citations=12)).citations:
         document = documents[citation.document_id]
-        text, start, end = document.text, citation.start - CONTEXT_CHARS, citation.end + CONTEXT_CHARS
-        start = 0 if start <= 0 else text.find(" ", start, citation.start) + 1 or start
-        end = len(text) if end >= len(text) else max(text.rfind(" ", citation.end, end), citation.end)
+        start, end = widened(document.text, citation.start - CONTEXT_CHARS, citation.end + CONTEXT_CHARS)
         if document.id in read.fetched:
             shown.fetched[document.id] = document
         shown.add(Span(document_id=document.id, start=start, end=end))
-        passages.append(document_tag(document, text[start:end], excerpt="true"))
+        passages.append(document_tag(document, document.text[start:end], excerpt="true"))
     return list(dict.fromkeys(passages))

@@ -11,7 +11,7 @@ from runners.core.model import Fault, Message, ModelReply, ModelRequest, OnToken
 from runners.privacy.finder import IdentifierFinder
 from runners.privacy.presidio import installed_finder
 from runners.privacy.terms import Found, Kind, Term
-from runners.privacy.tokens import TOKEN, RestoredStream, Tokens, UnknownToken
+from runners.privacy.tokens import RestoredStream, Tokens, UnknownToken
 from runners.retrieval.offload import Once, off_hub
 
 if TYPE_CHECKING:
@@ -64,8 +64,7 @@ class Anonymizer:
             if key not in self._cache:
                 if self._cached_chars > CACHED_CHARS:
                     self._cache, self._cached_chars = {}, 0
-                for lookalike in TOKEN.findall(text):
-                    self.tokens.allow(lookalike)
+                self.tokens.allow_lookalikes(text)
                 found, learned = self._find(text, earlier)
                 self._cache[key] = _replaced(text, found, self.tokens.token), learned
                 self._cached_chars += len(text) + 100

@@ -9,6 +9,7 @@ from gates.dates import dates_in
 from runners.privacy.births import birth_date_pattern
 from runners.privacy.names import names_in
 from runners.privacy.patterns import by_pattern, kind_of_contact
+from runners.privacy.tables import as_labelled
 from runners.privacy.terms import Found, Kind, Term, Terms, terms_of
 from runners.privacy.tokens import TOKEN
 
@@ -16,6 +17,13 @@ from runners.privacy.tokens import TOKEN
 _KEPT = re.compile(
     rf"{TOKEN.pattern}|\bd[0-9a-f]{{12}}\b|</?(?:document|chart|manifest|question|field|evidence|history)\b"
     r'| [a-z]{2,12}="'
+)
+_IN_ADDRESS = re.compile(r"[, ]{1,3}[A-Z]{2}[, ]{1,3}(?=\d{5})|[,\n]\s*| (?=\d{5}(?:-\d{4})? *(?:,|$))")
+# What word processors and PDFs put for plain spaces and marks. One character for one, so offsets hold.
+_PLAIN = str.maketrans(
+    dict.fromkeys("\r\xa0\u2002\u2003\u2007\u2009\u202f\u3000", " ")
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
+    | {"\uff1a": ":"}
 )
 
 
@@ -27,7 +35,8 @@ class IdentifierFinder:
         values |= {(identifier, Kind.ID) for identifier in patient.identifiers}
         values |= {(contact, kind_of_contact(contact)) for contact in patient.contacts}
         for document in documents:
-            for text in (document.title, document.text):
+            body = document.text.translate(_PLAIN)
+            for text in (document.title.translate(_PLAIN), body, as_labelled(body)):
                 values |= _values(text, by_pattern(text), () if document.structured else names_in(text))
         # A contact can hold a street and a town with no comma between them.
         values |= {each for contact in patient.contacts for each in _values(contact, by_pattern(contact), ())}
@@ -41,6 +50,7 @@ class IdentifierFinder:
         self, text: str, earlier: frozenset[Term], guessed: Sequence[Found]
     ) -> tuple[list[Found], frozenset[Term]]:
         """Spans in order that do not overlap, and `earlier` plus this text's terms that the chart lacks."""
+        text = text.translate(_PLAIN)
         found = list(by_pattern(text))
         terms = _terms(_values(text, found, names_in(text)))
         terms |= {term._replace(any_case=False) for term in _terms(_values(text, guessed, ()))}
@@ -48,7 +58,7 @@ class IdentifierFinder:
         found += [*guessed, *self._terms.find(text), *Terms(learned).find(text)]
         if self._births:
             found += [Found(*match.span(), Kind.BIRTHDATE) for match in self._births.finditer(text)]
-        return _apart(found, text), learned
+        return [part for each in _apart(found, text) for part in _parts(each, text)], learned
 
 
 def _values(text: str, found: Iterable[Found], names: Iterable[str]) -> set[tuple[str, Kind]]:
@@ -57,6 +67,17 @@ def _values(text: str, found: Iterable[Found], names: Iterable[str]) -> set[tupl
 
 def _terms(values: Iterable[tuple[str, Kind]]) -> set[Term]:
     return {term for value, kind in values if kind is not Kind.BIRTHDATE for term in terms_of(value, kind)}
+
+
+def _parts(found: Found, text: str) -> list[Found]:
+    """An address gets a token for each part, or a form's "City" could only be filled with the whole of it."""
+    if found.kind is not Kind.ADDRESS:
+        return [found]
+    parts, at = [], found.start
+    for gap in _IN_ADDRESS.finditer(text, found.start, found.end):
+        parts.append(found._replace(start=at, end=gap.start()))
+        at = gap.end()
+    return [part for part in (*parts, found._replace(start=at)) if part.end > part.start]
 
 
 def _apart(found: list[Found], text: str) -> list[Found]:

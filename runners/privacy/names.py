@@ -5,8 +5,9 @@ A word taken for a name is hidden throughout the chart, so these rules lean towa
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
-from runners.privacy.terms import fold
+from runners.privacy.terms import fold, key_of
 from runners.privacy.words import CREDENTIALS, NEVER_GUESSED, ORDINARY, PARTICLES, TITLES
 
 HEADER_CHARS = 1500
@@ -19,7 +20,8 @@ _LABEL = re.compile(
         |(?:first|last|middle|given|family|maiden|preferred|full|legal)[\ _]?name|surname|nickname|aka|alias)
       |(?P<header>name|re|(?-i:Pt))
       |{_PERSON}|emergency\ contact|next\ of\ kin|guarantor|health\ ?care\ proxy|caregiver|spouse
-    )[*_"]{{0,2}}[ \t]{{0,20}}(?:[:|]|[-–—]\ )[*_]{{0,2}}[ \t|*_"]{{0,40}}(?:\n[ \t]{{0,20}})?""",
+    )[*_"]{{0,2}}(?:[ \t]{{0,20}}(?:[:|=]|[-–—]\ |\.{{3,}}+)|(?(sure)(?:\t|\ \ )|(?!)))
+    [*_]{{0,2}}[ \t|*_"]{{0,40}}(?:\n[ \t]{{0,20}})?""",
     re.I | re.X,
 )
 _WORD = r"[^\W\d_](?:[^\W_]|[\u0300-\u036f]|['’-](?=[^\W\d_]{2})){0,40}"
@@ -28,16 +30,24 @@ _NEXT_WORD = re.compile(
 )
 _NEXT_LABEL = re.compile(r"(?:dob|d\.o\.b|mrn|date of birth|born|age|sex)\b|\w+[*_]{0,2} ?[:#]", re.I)
 _STARTS_CELL = re.compile(r"(?:^|[\n\t|;.\d]|  )[ *_#>-]*$")
-_RUN_ON = re.compile(r"(?!is |was )[a-z]|(?i:hospital|clinic|health|agency)\b")
+_RUN_ON = re.compile(
+    r"(?!(?:is|was|has|had|who|aged?|born|seen|admitted|presents|presented|reports|visited)\b)[a-z]"
+    r"|(?i:hospital|clinic|health|agency)\b"
+)
+_WIDE_GAP = re.compile(r"[ \t]{0,8}")
 _INTRODUCED = re.compile(
-    r"\b(?:(?:Mr|Mrs|Ms|Mx)\.? |Miss |(?:[Dd]aughter|[Ss]on|[Ww]ife|[Hh]usband|spouse|niece|nephew"
+    r"\b(?:(?:Mr|Mrs|Ms|Mx)(?:\.? |\.)|Miss |(?:[Dd]aughter|[Ss]on|[Ww]ife|[Hh]usband|spouse|niece|nephew"
     r"|grandson|granddaughter|neighbou?r|caregiver),? \(?"
-    r"|(?:goes by|prefers to be called) [\"“]?)(?=[^\W\d_a-z][^\WA-Z])"
+    r"|(?:[Hh]er|[Hh]is|[Pp]atient['’]s) (?:sister|brother|mother|father|partner|friend),? "
+    r"|[Pp]atient,? (?=[A-Z][a-z]+ [A-Z][a-z]+,? (?:is|was)\b)|(?:goes by|prefers to be called) [\"“]?)"
+    r"(?=(?:de |van |von )?[^\W\d_a-z][^\WA-Z]|[OD]['’][A-Z])"
 )
 _OPENS_LINE = re.compile(
     rf"(?m)^[ #*]{{0,6}}({_WORD},?(?: {_WORD}\.?){{1,3}}?)[ *,|(—–-]{{1,20}}"
-    r"(?:DOB|D\.O\.B|MRN|Date of [Bb]irth|is an? (?:[a-z]{1,12} )?\d{1,3}[ -]?(?:year|yo|y/o|y\.o))\b"
+    r"(?:DOB|D\.O\.B|MRN|Date of [Bb]irth)\b"
 )
+_AGED = re.compile(r" (?:is )?an? (?:[a-z-]{1,12},? ){0,3}\d{1,3}[ -]?(?:(?:year|month)[ -]old|y[/.]?o)\b")
+_CAPITALISED = re.compile(rf"(?<![\w'’-])(?:(?![a-z]){_WORD}(?:(?<=\b\w)\.)?,? ){{1,3}}$")
 
 
 def names_in(text: str) -> Iterator[str]:
@@ -52,7 +62,7 @@ def names_in(text: str) -> Iterator[str]:
         labelled_next = _NEXT_LABEL.match(text[end : end + 40].lstrip(" \t,|(*"))
         if not (label["sure"] or labelled_next):
             words, end = _words_at(text, label.end(), any_case=False)
-        if len(words) >= (1 if label["sure"] else 2) and (label["sure"] or not _runs_on(text, end)):
+        if label["sure"] or (len(words) >= (1 if labelled_next else 2) and not _runs_on(text, end)):
             yield " ".join(words)
     for introduction in _INTRODUCED.finditer(text):
         words, _ = _words_at(text, introduction.end(), any_case=False)
@@ -61,6 +71,14 @@ def names_in(text: str) -> Iterator[str]:
         words, end = _words_at(text, line.start(1), any_case=False)
         if len(words) >= 2 and end >= line.end(1):
             yield " ".join(words)
+    for aged in _AGED.finditer(text):
+        if before := _CAPITALISED.search(text, max(0, aged.start() - 80), aged.start() + 1):
+            named = takewhile(lambda word: key_of(word) not in NEVER_GUESSED, reversed(before[0].split()))
+            words = list(named)[::-1]
+            # Alone, "Karen" is a name, and neither "Child" nor the initials "MM" will do.
+            alone = any(word.istitle() and key_of(word) not in ORDINARY for word in words)
+            if len(words) > 1 or (alone and aged[0].startswith(" is")):
+                yield " ".join(words)
 
 
 def _words_at(text: str, at: int, *, any_case: bool) -> tuple[list[str], int]:
@@ -78,6 +96,9 @@ def _words_at(text: str, at: int, *, any_case: bool) -> tuple[list[str], int]:
             break
         words += [] if key in TITLES else [word[1]]
         at = word.end()
+        if len(words) == 1 and (gap := _WIDE_GAP.match(text, at)):
+            # Columns part a first name from a last, but anything after those is another column.
+            at = gap.end()
     return words, at
 
 

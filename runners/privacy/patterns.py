@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from runners.privacy.terms import Found, Kind
 
-# Between a label and its value: a colon, Markdown's emphasis, a table's bar.
-_THEN = r"(?:[ \t*_.:#=|()-]|\b(?:is|was|on)\b){0,12}(?:\n[ \t]*)?"
+# Between a label and its value: a colon, Markdown's emphasis, a table's bar, JSON's quotes.
+_THEN = r"""(?:[ \t]++|\.++|[*_:#=|()"'-]|\b(?:is|was|on)\b){0,12}(?:\n[ \t]*)?"""
+_NO_DATE = r"(?!\d{4}-\d\d-\d\d\b|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?\b)"
 _NUMBER = r"(?:id|identifier|no|num|number|\#)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -20,15 +21,19 @@ _LABELLED = re.compile(
     rf"""\b(?:
       (?:mrn|mr\ ?\#|ssn|ss\ ?\#|mbi|hicn|csn|medical\ record|social\ security
         |(?:patient|pt|client|member|subscriber|beneficiary|medicare|medicaid|insurance|policy|account|acct
-          |chart|record|claim|passport|licen[cs]e|nhs)\.?\ ?{_NUMBER})
+          |chart|record|claim|case|accession|passport|licen[cs]e|nhs)\.?[\ _]?{_NUMBER}
+        |(?:id|fin|medicare|medicaid|insurance|policy|account)(?=\ ?[:\#][\ *]{{0,9}}[a-z-]{{0,6}}\d{{5}}))
       (?![a-z])(?:\ {_NUMBER}(?![a-z]))?{_THEN}
-      (?!\d{{4}}-\d\d-\d\d\b|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?\b)
-      (?P<ID>\d{{3}}\ \d{{2,3}}\ \d{{4}}\b|(?=[a-z-]{{0,12}}\d)[a-z\d]{{1,40}}(?:-[a-z\d]{{1,20}}){{0,6}})
-    | (?:dob|d\.o\.b|date\ of\ birth|birth\ ?date|born)(?![a-z]){_THEN}
+      {_NO_DATE}
+      (?P<ID>\d{{2,4}}(?:\ \d{{2,4}}){{0,2}}\ \d{{3,4}}(?![\w/-])
+        |(?=[a-z-]{{0,12}}\d)[a-z\d]{{1,40}}(?:-[a-z\d]{{1,20}}|[./]\d{{1,20}}){{0,6}})
+    | (?:dob|d\.o\.b|date[\ _]?of[\ _]?birth|birth[\ _]?date|born)(?![a-z])(?:\ ?\([mdy/.-]{{5,10}}\))?{_THEN}
       (?P<BIRTHDATE>\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|\d{{8}}
         |{_MONTH}\s{_DAY},?\s\d{{4}}|{_DAY}(?:\ of)?[\s-]?{_MONTH},?[\s-]?\d{{2,4}})(?!\d)
-    | (?:phone|telephone|tel|mobile|cell|fax)(?:\ {_NUMBER})?[*_]{{0,2}}[:\#]{_THEN}
-      (?P<PHONE>\+?\(?\d(?:[ ().-]{{0,2}}\d){{6,11}})(?![\d/])
+    | (?:(?:phone|telephone|tel|fax)(?:[\ _]{_NUMBER})?|(?:mobile|cell)(?:\ {_NUMBER})?[*_"]{{0,2}}[:\#])
+      {_THEN}{_NO_DATE}(?P<PHONE>\+?\(?\d(?:[ ().-]{{0,2}}\d){{6,11}})(?![\d/])
+    | (?:(?<!to\ )address[*_"]{{0,2}}\ ?[:|]{_THEN}(?=\d{{1,6}}[a-z]?\ [a-z])|(?=p\.?\ ?o\.?\ box\ \d))
+      (?P<ADDRESS>(?:(?!\ \ |\ \w+:|(?<=\w{{4}})\.\ )[^\n\t|;"(<]){{5,120}})
     )""",
     re.I | re.X,
 )
@@ -36,7 +41,7 @@ _NUMERIC = re.compile(
     rf"""(?=[\d(+])(?<![\w/.:-])(?:
       (?P<ID>\d{{3}}-\d\d-\d{{4}}|[1-9][A-Z][A-Z\d]\d-?[A-Z][A-Z\d]\d-?[A-Z]{{2}}\d\d)
     | (?P<PHONE>(?:\+?1[ .-]?)?(?:\(\d{{3}}\)[ .-]?\d{{3}}[ .-]?|\d{{3}}[.-]\d{{3}}[.-])\d{{4}}
-        |\+\d(?:[ .-]?\d){{9,13}})
+        |[2-9]\d\d[ /][2-9]\d\d[ -](?![1-9]\d[05]0)\d{{4}}|\+\d(?:[ .-]?\d){{9,13}})
     | (?P<ADDRESS>\d{{1,6}}[A-Z]?
         (?:\ (?:[A-Z][A-Za-z'’]{{0,20}}\.?(?<![a-z]{{2}}\.)|\d{{1,3}}(?:st|nd|rd|th))){{1,4}}
         \ (?:{"|".join(_STREETS.split())}|{"|".join(_STREETS.upper().split())}|Ave|AVE|Rd|Blvd|Ln|Ct|Pkwy|Hwy

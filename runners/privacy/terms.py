@@ -24,6 +24,9 @@ _INSIDE_OTHER = re.compile(r"[\s.,()#/@+_'’\u00ad\u2010-\u2015-]{0,4}")
 _BETWEEN_NAMES = re.compile(r"[,.]?[ \t_^-]{0,2}(?:[A-Za-z]\.? )?")
 _AFTER_TITLE = re.compile(r"\b(?:mr|mrs|ms|miss|mx)\.? ?$", re.I)
 _DAY_FOLLOWS = re.compile(r"\.?,?[ /-]\d{1,4}(?:st|nd|rd|th)?\b(?![ -]?(?:y/?o|y\.o|years?|yrs?)\b)", re.I)
+# Letters that Unicode does not split into a plain one and an accent.
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _MONTH_WORDS = {*MONTHS, *(month[:3] for month in MONTHS)}
 
 
@@ -55,7 +58,8 @@ class Term(NamedTuple):
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_STROKED)
+    return "".join(c for c in letters if not unicodedata.combining(c))
 
 
 def key_of(text: str) -> str:
@@ -66,7 +70,7 @@ def terms_of(value: str, kind: Kind) -> set[Term]:
     """The ways that a value, or a telling part of it, may be written."""
     value = value[:MAX_TERM_CHARS]
     if kind is Kind.NAME:
-        return {Term(key, kind) for key in _name_keys(value)}
+        return {Term(key, kind) for key in _name_keys(value) | _name_keys(value.translate(_SPELLED_OUT))}
     parts = [value]
     if kind is Kind.ID:
         parts += re.findall(r"(?<![\w.-])[A-Za-z]*[-: #]?(\d{6,})$", value)

@@ -8,11 +8,17 @@ from string import ascii_lowercase
 from runners.core.model import OnToken
 from runners.privacy.terms import Kind, key_of
 
-_BARE = rf"(?:{'|'.join(Kind)})_[a-z]{{6,32}}(?:_[a-z]{{4}})?"
-TOKEN = re.compile(rf"\[{_BARE}\]")
-# Models sometimes drop the brackets or change the case.
-_AS_WRITTEN = re.compile(rf"\[({_BARE})\]|\b({_BARE})\b", re.I)
-_UNFINISHED = re.compile(r"\[?\w{0,48}\Z")
+_KIND = f"(?:{'|'.join(Kind)})"
+_BARE = rf"{_KIND}\\?_[a-z]{{6,32}}(?:\\?_[a-z]{{4}})?"
+TOKEN = re.compile(rf"\[{_KIND}_[a-z]{{6,32}}(?:_[a-z]{{4}})?\]")
+# Models drop the brackets, change the case, escape a token for Markdown, or cut it short.
+_AS_WRITTEN = re.compile(
+    rf"\\?\[ ?({_KIND}(?:[\\_ -]{{1,2}}[a-z\d]{{1,32}}){{0,2}}) ?\\?\]|(?<![^\W_])({_BARE})(?![^\W_])", re.I
+)
+# Unlike "[Phone call]" or "id_number", these can only have been meant as tokens.
+_MEANT = re.compile(rf"\\?\[ ?(?:{_KIND}\b|(?i:{_KIND})\\?_)|{_BARE}")
+_HELD_CHARS = 60
+_UNFINISHED = re.compile(r"(?:\\?\[[\w\\ -]*|[\w\\]*)\Z")
 _LETTERS = 6
 
 
@@ -42,16 +48,17 @@ class Tokens:
             stem, size = self._hash(value), size + 4
         return f"[{kind}_{stem[:size]}{spelling}]"
 
-    def allow(self, lookalike: str) -> None:
-        """Note text that has a token's shape of its own accord, so that it can be quoted."""
-        self._literal.add(lookalike)
+    def allow_lookalikes(self, text: str) -> None:
+        """Note what has a token's shape of its own accord, so that it can be quoted."""
+        if "_" in text or "[" in text:
+            self._literal.update(map(_name, _AS_WRITTEN.finditer(text)))
 
     def restore(self, text: str) -> str:
-        return _AS_WRITTEN.sub(self._value, text) if "_" in text else text
+        return _AS_WRITTEN.sub(self._value, text) if "_" in text or "[" in text else text
 
     def _value(self, written: re.Match[str]) -> str:
-        value = self._values.get((written[1] or written[2]).lower())
-        if value is None and TOKEN.fullmatch(written[0]) and written[0] not in self._literal:
+        value = self._values.get(name := _name(written))
+        if value is None and name not in self._literal and _MEANT.match(written[0]):
             raise UnknownToken
         return written[0] if value is None else value
 
@@ -59,6 +66,10 @@ class Tokens:
         # Letters only: digits in a token could be taken for a value.
         digest = hmac.digest(self._key, text.encode(errors="replace"), "sha256")
         return "".join(ascii_lowercase[byte % 26] for byte in digest)
+
+
+def _name(written: re.Match[str]) -> str:
+    return re.sub(r"[\\_ -]+", "_", written[1] or written[2]).lower()
 
 
 class RestoredStream:
@@ -71,7 +82,7 @@ class RestoredStream:
 
     def __call__(self, text: str) -> None:
         text = self._held + text
-        unfinished = _UNFINISHED.search(text, max(0, len(text) - 50))
+        unfinished = _UNFINISHED.search(text, max(0, len(text) - _HELD_CHARS))
         cut = unfinished.start() if unfinished else len(text)
         self._held = text[cut:]
         self._send(text[:cut])

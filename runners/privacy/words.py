@@ -39,7 +39,7 @@ ORDINARY = frozenset(MONTHS) | _words("""
 """Names that are also everyday or clinical words. In lower case and alone, they are left."""
 
 NEVER_GUESSED = _words("""
-    a the and or of on in at to for with without from by per is was has had will not no non none yes never
+    a the and or of on in at to for with without from by per is was has had not no non none yes never
     unknown na nka nkda he she they his her their this that it we you i ok okay thank thanks see self same
     other also denies denied reports reported states stated declines declined refused refuses agrees
     verbalized verbalizes feels presents tolerated ambulates lives needs requires present absent available
@@ -54,6 +54,8 @@ NEVER_GUESSED = _words("""
     medicaid insurance policy episode encounter service services medication medications lab results result
     test nursing skilled physical therapy start certification wife husband spouse daughter son mother father
     sister brother caregiver family friend contact emergency monday tuesday wednesday thursday friday
-    saturday sunday today redacted withheld
+    saturday sunday today redacted withheld here there who infant newborn donor subject left right bilateral
+    wound oxygen insulin catheter supplies supply request refill prior authorization index scale score screen
+    demonstrates demonstrated administers assists instructed educated understanding willing hpi subjective
 """)
 """Words that end a name that is read from a note, rather than given in the demographics."""

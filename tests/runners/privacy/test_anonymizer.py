@@ -21,11 +21,13 @@ from runners.form_fill.grading import grade
 from runners.privacy import presidio
 from runners.privacy.anonymizer import Anonymizer
 from runners.privacy.terms import Kind
-from runners.privacy.tokens import TOKEN, RestoredStream, Tokens
+from runners.privacy.tokens import TOKEN, RestoredStream, Tokens, UnknownToken
 from runners.retrieval.chart import IndexedChart
 from runners.retrieval.embedders import embed_document, load_embedder
 from settings.environment import Settings
+from tests.support import cases
 from tests.support import provider as model
+from tests.support.audit import sensible
 
 LINE = "Mrs. QUILLFEATHER's date of birth is March 4, 1948."
 NOTES = [
@@ -118,6 +120,33 @@ def test_a_token_is_restored_wherever_it_is_split_and_without_its_brackets_or_ca
             stream(written[start : start + size])
         stream.finish()
         assert "".join(pieces) == "[O'Brien] O'Brien's O'BrienO'Brien"
+
+
+@pytest.mark.parametrize("altered", [r"\[NAME\_{}\]", "[NAME {}]", "[ name-{} ]", r"NAME\_{}"])
+def test_an_altered_token_is_restored_even_a_letter_at_a_time(altered):
+    tokens, pieces = Tokens("salt"), []
+    stream = RestoredStream(tokens, pieces.append)
+    for letter in f"[Phone call] to {altered.format(tokens.token('Ibsen', Kind.NAME)[6:-1])}.":
+        stream(letter)
+    stream.finish()
+    assert "".join(pieces) == "[Phone call] to Ibsen."
+
+
+@pytest.mark.parametrize("made_up", ["[NAME]", "[NAME_1]", "[NAME_abc]", "[name_zzzzzz]", "NAME_zzzzzz"])
+def test_a_token_past_mending_is_refused(made_up):
+    with pytest.raises(UnknownToken):
+        Tokens("salt").restore(f"She is {made_up}.")
+
+
+def test_previews_and_excerpts_cut_no_identifier_in_half(server):
+    filler = "Filler words here. " * 28
+    header = "\nPatient: Zenobia Quillfeather\nSSN: 078-05-1120\n"
+    notes = [cases.note("x " * n + header + filler + "x" * n + f"\n{cases.SEEN}") for n in range(20, 60)]
+    server.respond = sensible({"face": cases.SEEN})
+    provider = Anonymizer(notes, None, "salt").provider(server.provider())
+    run = cases.audit(provider, notes, config={"audit": {"sub_claim_fan_out": True}})
+    assert run.result.status == "pass"
+    assert not re.search("Zen|Quil|feather|078-|-1120", "".join(request.raw for request in server.requests))
 
 
 def test_values_whose_tokens_clash_are_still_told_apart(monkeypatch):

@@ -63,7 +63,7 @@ def shape(text, patient=PATIENT, notes=()):
         ),
         *("04-Mar-48", "04MAR1948", "19480304", "4th of March, 1948", "March 4,\n1948", "1948/3/4"),
         *("217-555-0143", "217.555.0143", "2175550143", "555-0143", "ZMO48@example.org"),
-        *("1420 quince hollow", "Springfield", "62704", "1420 Quince Hollow\nSpringfield IL 62704"),
+        *("1420 quince hollow", "Springfield", "62704"),
     ],
 )
 def test_a_known_identifier_is_hidden_in_any_spelling(value):
@@ -83,7 +83,18 @@ def test_a_known_identifier_is_hidden_in_any_spelling(value):
         ("**MRN:** 85 | DOB | Jan 2, 1950 |", "**MRN:** ■ | DOB | ■ |"),
         ("Call (312) 555-0100 or a.b@c.example.", "Call ■ or ■."),
         ("Phone: 020 7946 0958", "Phone: ■"),
-        ("Lives at 18 N. Alder Creek Rd, Apt 4 in Oak Park, IL 60301.", "Lives at ■ in ■."),
+        ("Lives at 18 N. Alder Creek Rd, Apt 4 in Oak Park, IL 60301.", "Lives at ■, ■ in ■, IL ■."),
+        ("1420 Quince Hollow\nSpringfield IL 62704", "■\n■ IL ■"),
+        ("Address: 12 elm st, boston ma 02115  Lives alone", "Address: ■, ■ ■  Lives alone"),
+        ("Mail to PO Box 4412, Quincy. She walks.", "Mail to ■, ■. She walks."),
+        ("MRN:\xa04471902 DOB:\r\n01/02/1940", "MRN:\xa0■ DOB:\r\n■"),
+        ('{"mrn": "4471902", "birth_date": "1940-01-02"}', '{"mrn": "■", "birth_date": "■"}'),
+        ("MRN: 447 1902, MRN 12.345.678, Medicaid: 99887766A", "MRN: ■, MRN ■, Medicaid: ■"),
+        ("Date of Birth (MM/DD/YYYY):              02/03/1941", "Date of Birth (MM/DD/YYYY):              ■"),
+        ("Phone 6175550142 or 617 555 0199 or 617\u2013555\u20130100", "Phone ■ or ■ or ■"),
+        ("Mrs. O'Neil and her sister Agnes", "Mrs. ■ and her sister ■"),
+        ("Patient: Jürgen Ødegård\nJuergen Odegard", "Patient: ■ ■\n■ ■"),
+        ("Patient: Will Hope\nHope slept.", "Patient: ■ ■\n■ slept."),
         ("Her daughter Renee called. Mr. Ibsen drove.", "Her daughter ■ called. Mr. ■ drove."),
     ],
 )
@@ -100,6 +111,9 @@ def test_identifiers_in_context(text, hidden):
         "Drug name: Metoprolol Tartrate\nMother: Diabetes\nCaregiver Training done. Wife Reports falls.",
         "12 Lead ECG. On 3/2/2026 Called Dr. Raman. 2 Days At St. Luke's. Medical record 2026-03-04.",
         "role: provider, member: LOWELL GENERAL HOSPITAL\nclass: gold, name: Acme Gold Plan",
+        "RE: Wound Vac Supplies\nName: Barthel Index\nCaregiver: Demonstrates Understanding",
+        "Goals to address: 3 falls this month. Phone 2026-03-04. Taper 250 500 1000 mg. ID: 78yo man",
+        "This is a 50-year-old. MM is a 45-year-old with a 3 mm stone. Child is a 9-month-old.",
         "Patient Name: Last, First\nWhat is the patient's MRN?\nPatient name: ____",
         '<document id="d48213377abcd" date="2026-03-04"></document>',
     ],
@@ -141,6 +155,16 @@ def test_a_name_that_is_also_a_word(name, text, hidden):
         "Zenobia Quillfeather, DOB 01/02/1950",
         "Patient - Zenobia Quillfeather",
         "Zenobia Quillfeather is a 78-year-old woman.",
+        "Cough. Today Zenobia Quillfeather, a very pleasant 22-month-old girl, came.",
+        "Patient Zenobia Quillfeather was seen.",
+        "Patient: Zenobia Quillfeather seen at home",
+        "Patient:\xa0Zenobia\xa0Quillfeather",
+        "Patient: Zenobia  Quillfeather",
+        "Patient name:\r\nZenobia Quillfeather\r\n",
+        "PATIENT NAME   ZENOBIA QUILLFEATHER   DOB 1/2/1940",
+        "Patient name ....... Zenobia Quillfeather",
+        "| Name | DOB |\n|---|---|\n| Zenobia Quillfeather | 01/02/1940 |",
+        "patient_name,mrn\nZenobia Quillfeather,4471902",
     ],
 )
 def test_a_name_in_one_notes_header_is_hidden_everywhere(header):
@@ -184,4 +208,4 @@ def test_any_text_comes_back_exactly(text):
 
 
 def test_text_that_only_looks_like_a_token_can_still_be_quoted():
-    assert shape("[NAME_abcdef] and ID_number") == "■ and ID_number"
+    assert shape("[NAME_abcdef], [NAME] and ID_number") == "■, [NAME] and ID_number"

@@ -20,6 +20,7 @@ class Reason(StrEnum):
     # Values
     INVALID_VALUE = "invalid_value"
     VALUE_NOT_SUPPORTED = "value_not_supported"
+    ABOUT_A_RELATIVE = "about_a_relative"
     LOW_CONFIDENCE = "low_confidence"
     TOO_LONG = "too_long"
     NOT_EXACTLY_ONE = "not_exactly_one"

@@ -54,6 +54,10 @@ WORDING: dict[Reason, Wording] = {
         "The proposed value is not in the quotes. Check the figure against the chart.",
         "I could not find a figure from my answer in the passages that I quoted.",
     ),
+    Reason.ABOUT_A_RELATIVE: Wording(
+        "The quotes say this of a relative. Check whether it is true of the patient too.",
+        "What I found is said of a relative, not of the patient.",
+    ),
     Reason.LOW_CONFIDENCE: Wording(
         "The model was not confident. Read the quotes and decide.",
         "I am not confident enough in what I found.",

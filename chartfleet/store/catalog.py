@@ -4,28 +4,21 @@ from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
-from chartfleet.contracts.jobs import Owner
 from chartfleet.contracts.results import JobKind
 from chartfleet.contracts.review import Source
-from chartfleet.store.charts import owned
 from chartfleet.store.database import Database
+from chartfleet.store.heads import key_of
+from chartfleet.store.history import sources_of
 from chartfleet.store.jobs import JobRow
-from chartfleet.store.review_tables import KEY, heads
-from chartfleet.store.tables import definitions, documents, patients
+from chartfleet.store.review_tables import heads
+from chartfleet.store.tables import definitions, patients
 
 
-def sources(db: Database, owner: Owner, ids: Iterable[str]) -> dict[str, Source]:
+def sources(db: Database, job: JobRow, ids: Iterable[str]) -> dict[str, Source]:
     """The versions that exist among `ids`, by id."""
-    wanted = set(ids)
     with db.connect() as connection:
-        rows = connection.execute(
-            sa.select(documents.c.id, documents.c.details).where(owned(documents, owner))
-        )
-        return {
-            key: Source(document_id=key, title=details.get("title", "Untitled"), date=details.get("date"))
-            for key, details in rows
-            if key in wanted
-        }
+        known = sources_of(connection, job)
+    return {each: known[each] for each in ids if each in known}
 
 
 def names(db: Database, entity_id: str, patient_ids: Collection[str]) -> dict[str, str]:
@@ -50,7 +43,14 @@ def set_ids(db: Database, entity_id: str) -> list[str]:
 
 def cursor_of(db: Database, job: JobRow, item_id: str) -> int | None:
     """Where an item stands in the worklist's order, whether or not it is listed. None before any answer."""
-    key = {name: item_id if name == "item_id" else getattr(job, name) for name in KEY}
     with db.connect() as connection:
-        cursor: int | None = connection.scalar(sa.select(heads.c.id).filter_by(**key))
+        cursor: int | None = connection.scalar(sa.select(heads.c.id).filter_by(**key_of(job, item_id)))
     return cursor
+
+
+def newer_job(db: Database, job: JobRow, item_id: str) -> str | None:
+    """The later job of the same episode whose answer is the current one, if there is one."""
+    query = sa.select(heads.c.job_id).filter_by(**key_of(job, item_id))
+    with db.connect() as connection:
+        job_id: str | None = connection.scalar(query.where(heads.c.asked_at > job.created_at))
+    return job_id

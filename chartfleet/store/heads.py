@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from chartfleet.contracts.base import digest
 from chartfleet.contracts.forms import Field, Form
+from chartfleet.contracts.jobs import Owner
 from chartfleet.contracts.questions import Question, QuestionSet
 from chartfleet.contracts.results import JobKind, Status
 from chartfleet.store.database import insert
@@ -26,6 +27,10 @@ def good(status: sa.ColumnElement[Any]) -> Condition:
 
 def flagged(reason: str) -> Condition:
     return heads.c.reasons.contains(f" {reason} ", autoescape=True)
+
+
+def key_of(job: Owner, item_id: str) -> dict[str, str]:
+    return {name: item_id if name == "item_id" else getattr(job, name) for name in KEY}
 
 
 def hold(connection: sa.Connection, entity_id: str, *, alone: bool = False) -> None:
@@ -61,7 +66,7 @@ def offer(connection: sa.Connection, entity_id: str, job_ids: Any, *only: Condit
     )
     changes = {name: new[name] for name in drawn if name not in KEY}
     connection.execute(statement.on_conflict_do_update(index_elements=KEY, set_=changes, where=wins))
-    _recheck_overrides(connection, entity_id, job_ids)
+    recheck_overrides(connection, entity_id, heads.c.job_id.in_(job_ids))
 
 
 def replace_errors(connection: sa.Connection, entity_id: str, job_ids: Any) -> None:
@@ -103,14 +108,15 @@ def question_digest(asked: Field | Question) -> str:
 QUESTION_CHANGED = "the question was changed"
 
 
-def _recheck_overrides(connection: sa.Connection, entity_id: str, job_ids: Any) -> None:
+def recheck_overrides(connection: sa.Connection, entity_id: str, *which: Condition) -> None:
+    """Note where the current answer has another question, or other documents, than its reviewer saw."""
     query = (
         sa.select(heads.c.id, heads.c.position, heads.c.run_change, jobs.c.definition_id, answers.c.result)
         .add_columns(overrides.c.question, overrides.c.shown)
         .join_from(heads, overrides, overrides.c.id == heads.c.override_id)
         .join(jobs, jobs.c.id == heads.c.job_id)
         .join(answers, answers.c.id == heads.c.answer_id)
-        .where(heads.c.entity_id == entity_id, heads.c.job_id.in_(job_ids))
+        .where(heads.c.entity_id == entity_id, *which)
     )
     asked = Asked(connection, entity_id)
     for row in connection.execute(query).all():

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from chartfleet.contracts.results import ItemResult, Status
 from chartfleet.contracts.review import HistoryEntry, Source
 from chartfleet.store.database import Database
-from chartfleet.store.heads import NOT_ANSWERS, Asked
+from chartfleet.store.heads import NOT_ANSWERS, Asked, key_of
 from chartfleet.store.jobs import JobRow
-from chartfleet.store.review_tables import KEY, heads, moves, overrides
+from chartfleet.store.review_tables import heads, moves, overrides
 from chartfleet.store.showing import decided
 from chartfleet.store.tables import Row, answers, documents, jobs, owned
 
@@ -18,7 +18,7 @@ from chartfleet.store.tables import Row, answers, documents, jobs, owned
 def of_item(db: Database, job: JobRow, item_id: str) -> list[HistoryEntry]:
     """Oldest first. A run that never became current, such as an error after a good answer, is left out."""
     with db.connect() as connection:
-        asked, sources = Asked(connection, job.entity_id), _sources(connection, job)
+        asked, sources = Asked(connection, job.entity_id), sources_of(connection, job)
         by_job: dict[str, Row] = {}
         entries, override = [], None
         for event in sorted(_events(connection, job, item_id), key=lambda row: row.created_at):
@@ -52,7 +52,7 @@ def _rank(run: Row) -> tuple[bool, Any]:
 
 
 def _events(connection: sa.Connection, job: JobRow, item_id: str) -> Iterator[Row]:
-    key = {name: getattr(job, name) for name in KEY if name != "item_id"}
+    key = key_of(job, item_id)
     maker = jobs.alias("maker")
     of_jobs = sa.select(
         jobs.c.id.label("job_id"),
@@ -61,7 +61,7 @@ def _events(connection: sa.Connection, job: JobRow, item_id: str) -> Iterator[Ro
         maker.c.run_pins["versions"].label("versions"),
         *(answers.c[name] for name in ("position", "result", "shown")),
     ).where(
-        *(jobs.c[name] == value for name, value in key.items()),
+        *(jobs.c[name] == value for name, value in key.items() if name != "item_id"),
         jobs.c.regrade_id.is_(None),
         maker.c.id == answers.c.job_id,
         answers.c.item_id == item_id,
@@ -73,12 +73,13 @@ def _events(connection: sa.Connection, job: JobRow, item_id: str) -> Iterator[Ro
     yield from connection.execute(
         moved.where(moves.c.job_id == jobs.c.id, answers.c.id == moves.c.answer_id).order_by(moves.c.id)
     )
-    head = sa.select(heads.c.id).filter_by(**key, item_id=item_id).scalar_subquery()
+    head = sa.select(heads.c.id).filter_by(**key).scalar_subquery()
     decisions = sa.select(overrides, sa.literal("override").label("event"), no_regrade)
     yield from connection.execute(decisions.where(overrides.c.head_id == head).order_by(overrides.c.id))
 
 
-def _sources(connection: sa.Connection, job: JobRow) -> dict[str, Source]:
+def sources_of(connection: sa.Connection, job: JobRow) -> dict[str, Source]:
+    """Every version of the patient's documents, by id."""
     query = sa.select(documents.c.id, documents.c.details).where(owned(documents, job))
     return {
         document_id: Source(

@@ -10,9 +10,9 @@ from chartfleet.contracts.review import Override, Placed
 from chartfleet.corrections import Correction, decide
 from chartfleet.store import charts, jobs, results, staleness, uploads
 from chartfleet.store.database import Database, insert
-from chartfleet.store.heads import Asked, hold, question_digest
+from chartfleet.store.heads import Asked, hold, key_of, question_digest, recheck_overrides
 from chartfleet.store.jobs import JobRow
-from chartfleet.store.review_tables import KEY, heads, overrides
+from chartfleet.store.review_tables import heads, overrides
 from chartfleet.store.tables import answers, items
 
 
@@ -43,7 +43,7 @@ def add(db: Database, job: JobRow, position: int, correction: Correction) -> Non
         status, value = decide(asked, found[0], correction)
         evidence = sa.select(answers.c.shown).join_from(items, answers, answers.c.id == items.c.answer_id)
         seen = connection.scalar(evidence.where(jobs.items_of(job), items.c.position == position))
-        key = {name: asked.id if name == "item_id" else getattr(job, name) for name in KEY}
+        key = key_of(job, asked.id)
         unanswered = {"status": Status.PENDING, "reasons": "", "missing": False, "stale": False}
         connection.execute(
             insert(connection, heads).on_conflict_do_nothing(),
@@ -70,6 +70,8 @@ def add(db: Database, job: JobRow, position: int, correction: Correction) -> Non
             "run_change": None,
         }
         connection.execute(sa.update(heads).where(heads.c.id == head_id).values(fresh))
+        # The reviewer may have had an earlier job before them than the one that is current.
+        recheck_overrides(connection, job.entity_id, heads.c.id == head_id, heads.c.asked_at > job.created_at)
 
 
 def listing(

@@ -81,7 +81,7 @@ def _mark(connection: sa.Connection, owner: Owner, change: ChartChange, which: C
 def _mark_overrides(connection: sa.Connection, owner: Owner, change: ChartChange) -> None:
     query = (
         sa.select(heads.c.id, heads.c.item_id, heads.c.position, jobs.c.definition_id, answers.c.result)
-        .add_columns(overrides.c.status, overrides.c.shown)
+        .add_columns(overrides.c.status, overrides.c.value, overrides.c.shown)
         .join_from(heads, overrides, overrides.c.id == heads.c.override_id)
         .join(jobs, jobs.c.id == heads.c.job_id)
         .outerjoin(answers, answers.c.id == heads.c.answer_id)
@@ -90,7 +90,10 @@ def _mark_overrides(connection: sa.Connection, owner: Owner, change: ChartChange
     asked = Asked(connection, owner.entity_id)
     for row in connection.execute(query).all():
         decided = ItemResult.model_validate(
-            (row.result or {"id": row.item_id}) | {"status": Status(row.status)}
+            (row.result or {"id": row.item_id}) | {"status": Status(row.status), "value": row.value}
         )
-        if cause := change.cause(asked.items(row.definition_id)[row.position], decided, row.shown):
+        # A correction may rest on any document, and not only on those that the model was shown.
+        corrected = not row.result or row.value not in (row.result["value"], row.result["proposed"])
+        relied_on = change.gone if corrected else row.shown
+        if cause := change.cause(asked.items(row.definition_id)[row.position], decided, relied_on):
             connection.execute(sa.update(heads).where(heads.c.id == row.id).values(chart_change=cause))

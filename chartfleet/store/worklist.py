@@ -36,7 +36,7 @@ def flagged_answers(
     after: int,
     limit: int,
 ) -> list[WorkItem]:
-    waiting = sa.or_(_OUTDATED, sa.and_(heads.c.override_id.is_(None), sa.true() if reason else _FLAGGED))
+    waiting = _undecided(sa.true() if reason else _FLAGGED)
     wanted = [(_STATUS, status), (heads.c.set_id, set_id), (heads.c.patient_id, patient_id)]
     which = [
         heads.c.override_id.is_not(None) if reviewed else waiting,
@@ -46,6 +46,13 @@ def flagged_answers(
     return _page(db, entity_id, which, after, limit)
 
 
+def waiting_in(db: Database, entity_id: str, job_id: str) -> set[int]:
+    """The positions of a job's items that are on the worklist."""
+    query = sa.select(heads.c.position).filter_by(entity_id=entity_id, job_id=job_id)
+    with db.connect() as connection:
+        return set(connection.scalars(query.where(_undecided(_FLAGGED))))
+
+
 def missing_documents(db: Database, entity_id: str, after: int, limit: int) -> list[WorkItem]:
     still = _STATUS.not_in([Status.PASS, Status.NOT_APPLICABLE])
     return _page(db, entity_id, [heads.c.missing, still], after, limit)
@@ -53,6 +60,10 @@ def missing_documents(db: Database, entity_id: str, after: int, limit: int) -> l
 
 def placed(row: Row) -> dict[str, Any]:
     return {name: getattr(row, name) for name in Placed.model_fields}
+
+
+def _undecided(which: Condition) -> Condition:
+    return sa.or_(_OUTDATED, sa.and_(heads.c.override_id.is_(None), which))
 
 
 def _page(db: Database, entity_id: str, which: list[Condition], after: int, limit: int) -> list[WorkItem]:

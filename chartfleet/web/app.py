@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from chartfleet.client import Client
-from chartfleet.web import health, problems, review
+from chartfleet.web import health, limits, problems, review
 from chartfleet.web.api import accounts, answers, definitions, documents, events, jobs, regrades
 from chartfleet.web.guard import Guard
 
@@ -27,6 +27,7 @@ def create_app(client: Client) -> FastAPI:
     )
     app.state.client = client
     app.state.streams = events.Streams()
+    app.state.rate = limits.Rate()
     problems.install(app)
     for module in (documents, definitions, jobs, events, answers, regrades, accounts, health, review):
         app.include_router(module.router)

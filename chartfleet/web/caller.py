@@ -22,6 +22,12 @@ def database(request: Request) -> Database:
     return client._link.db
 
 
+def count(request: Request, key: Key | None) -> None:
+    """Requests with no good key count by address, so that they cannot use up a key's share."""
+    address = request.client.host if request.client else ""
+    request.app.state.rate.count(f"key {key.id}" if key else address)
+
+
 @dataclass(frozen=True)
 class Caller:
     key: Key

@@ -1,4 +1,4 @@
-"""What every request passes first: the key, the size limit, and a log that holds no patient's id or text."""
+"""What every request passes first: the key, the limits, and a log that holds no patient's id or text."""
 
 import logging
 import time
@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from chartfleet.contracts.errors import Unavailable
 from chartfleet.store import keys
 from chartfleet.web import limits, problems
-from chartfleet.web.caller import database
+from chartfleet.web.caller import count, database
 
 PREFIX = "/v1"
 
@@ -63,7 +63,9 @@ class Guard:
 
 def _authenticate(request: Request) -> keys.Key:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and (key := keys.verify(database(request), secret.strip())):
+    key = keys.verify(database(request), secret.strip()) if scheme.lower() == "bearer" else None
+    count(request, key)
+    if key:
         return key
     detail = "send `Authorization: Bearer KEY` with a key from `chartfleet keys create` that is not revoked"
     raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})

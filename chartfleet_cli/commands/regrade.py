@@ -32,7 +32,7 @@ Several = list[str] | None
 _SELECT = "Which answers (repeat an option for any of several)"
 
 
-def _selects(*names: str, help: str, metavar: str = "ID") -> object:
+def _selects(*names: str, help: str, metavar: str | None = "ID") -> object:
     return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=_SELECT)
 
 
@@ -54,7 +54,7 @@ def start(
     until: Annotated[str | None, _selects("--until", help="Submitted on or before.", metavar="DATE")] = None,
     prompt_version: Annotated[Several, _selects("--prompt-version", help="Made with this prompt.")] = None,
     model: Annotated[Several, _selects("--model", help="Made by this model.", metavar="NAME")] = None,
-    stale: Annotated[bool, _selects("--stale", help="Overtaken by the chart. Implies full.")] = False,
+    stale: Annotated[bool, _selects("--stale", help="Overtaken by the chart. Implies full.", metavar=None)] = False,
     sample: Annotated[int | None, _selects("--sample", help="Only this many.", metavar="N")] = None,
     seed: Annotated[int, _selects("--seed", help="Draws the sample.", metavar="N")] = 0,
     sets: options.Sets = None,

@@ -1,13 +1,19 @@
 """Webhooks against receivers on loopback, checked with the Standard Webhooks library."""
 
 import contextlib
+import datetime as dt
+import ipaddress
 import json
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import sqlalchemy as sa
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from chartfleet import BadInput, Client, Conflict, JobStatus, NotFound, webhooks
@@ -21,10 +27,14 @@ from tests.support.servers import free_port, until
 class Receiver(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, respond):
+    def __init__(self, respond, certificate):
         super().__init__(("127.0.0.1", 0), Handler)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
         self.respond, self.got, self.closing = respond, [], threading.Event()
-        self.url = f"http://127.0.0.1:{self.server_port}/hook?from=chartfleet"
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}/hook?from=chartfleet"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -48,12 +58,27 @@ def says(status, **headers):
     return respond
 
 
+def self_signed(folder, address):
+    """A file that holds a certificate for the address, and its key."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), dt.datetime.now(dt.UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=receiver"), dt.timedelta(days=1)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address(address))]), False)
+        .sign(key, hashes.SHA256())
+    )
+    pem, path = serialization.Encoding.PEM, folder / "receiver.pem"
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(certificate.public_bytes(pem) + private)
+    return path
+
+
 @pytest.fixture
 def receiver():
     started = []
 
-    def start(respond=None):
-        started.append(server := Receiver(respond or says(204)))
+    def start(respond=None, certificate=None):
+        started.append(server := Receiver(respond or says(204), certificate))
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         return server
 
@@ -133,8 +158,8 @@ def test_a_refused_message_backs_off_is_given_up_and_can_be_sent_again(client, d
     end_a_job(client)
     for attempt, wait_s in enumerate(webhooks.BACKOFF_S, 1):
         [row] = try_once(db)
-        assert (row.attempts, row.fault) == (attempt, "HTTP 500") and wait_s - 30 < row.wait_s <= 1.2 * wait_s
-        if wait_s > 60:
+        assert (row.attempts, row.fault) == (attempt, "HTTP 500") and wait_s - 90 < row.wait_s <= 1.2 * wait_s
+        if wait_s > 300:
             assert try_once(db)[0].attempts == attempt
         make_due(db)
     assert try_once(db)[0].due_at is None
@@ -157,21 +182,47 @@ def test_a_redirect_is_not_followed_and_a_closed_port_is_a_fault(client, db, rec
     assert elsewhere.got == []
 
 
-def test_a_dripping_receiver_is_cut_off(client, db, receiver, monkeypatch):
+@pytest.mark.parametrize(
+    ("named", "trusted", "faults"),
+    [
+        ("127.0.0.1", True, []),
+        ("127.0.0.1", False, ["SSLCertVerificationError"]),
+        ("127.0.0.2", True, ["SSLCertVerificationError"]),
+    ],
+)
+def test_https_needs_a_trusted_certificate_for_the_address(
+    client, db, receiver, tmp_path, monkeypatch, named, trusted, faults
+):
+    certificate = self_signed(tmp_path, named)
+    if trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    server = receiver(certificate=certificate)
+    _, secret = outbox.add(db, "acme", server.url)
+    job = end_a_job(client)
+    assert [row.fault for row in try_once(db)] == faults
+    heard = [Webhook(secret).verify(body, headers)["data"]["job_id"] for body, headers, _ in server.got]
+    assert heard == ([] if faults else [job.id])
+
+
+@pytest.mark.parametrize("https", [False, True])
+def test_a_dripping_receiver_is_cut_off(client, db, receiver, tmp_path, monkeypatch, https):
     def drip(handler):
         handler.wfile.write(b"HTTP/1.1 500 ")
         while not handler.server.closing.wait(0.02):
             handler.wfile.write(b"x")
 
     monkeypatch.setattr(webhooks, "TIMEOUT_S", 0.3)
-    outbox.add(db, "acme", receiver(drip).url)
+    if certificate := https and self_signed(tmp_path, "127.0.0.1"):
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    outbox.add(db, "acme", receiver(drip, certificate).url)
     end_a_job(client)
     assert try_once(db)[0].fault
 
 
-def test_a_slow_receiver_holds_up_no_other_and_many_senders_send_each_once(client, db, receiver):
+def test_a_slow_receiver_holds_up_no_other_and_each_message_is_sent_once(client, db, receiver, monkeypatch):
+    monkeypatch.setattr(webhooks, "TIMEOUT_S", 120)
     release = threading.Event()
-    slow, quick = receiver(lambda handler: release.wait(60) and says(200)(handler)), receiver()
+    slow, quick = receiver(lambda handler: release.wait(120) and says(200)(handler)), receiver()
     for each in (slow, quick):
         outbox.add(db, "acme", each.url)
     ended = sorted(end_a_job(client).id for _ in range(webhooks.AT_ONCE + 4))

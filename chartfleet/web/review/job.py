@@ -12,7 +12,7 @@ from chartfleet.contracts.questions import Question, QuestionSet
 from chartfleet.contracts.results import ItemResult, JobResult
 from chartfleet.contracts.review import Source
 from chartfleet.contracts.roles import Role
-from chartfleet.store import catalog, charts, definitions, jobs, results
+from chartfleet.store import catalog, charts, definitions, jobs, results, worklist
 from chartfleet.store.tables import Phase
 from chartfleet.web.caller import Caller
 from chartfleet.web.review import decisions
@@ -21,7 +21,6 @@ from chartfleet.web.review.lists import Saved
 from chartfleet.web.review.pages import go, page_router, render, unchanged, url
 from chartfleet.web.review.reading import lay_out
 from chartfleet.web.review.visitor import Posted, Sent, Visitor, require_reviewer
-from chartfleet.web.review.words import awaits
 
 router = page_router()
 
@@ -51,6 +50,8 @@ class Opened:
     result: JobResult
     spec: Spec
     position: int
+    waiting: set[int]
+    """The positions that are on the worklist."""
 
     @property
     def item(self) -> ItemResult:
@@ -129,13 +130,15 @@ def _open(visitor: Caller, job: jobs.JobRow, item_id: str | None) -> Opened:
     visitor.record("read_job", job.patient_id, job.id)
     result = results.result(visitor.db, job.entity_id, job.id)
     ids = [item.id for item in result.items]
+    waiting = worklist.waiting_in(visitor.db, job.entity_id, job.id)
     if item_id is None:
-        position = next((n for n, item in enumerate(result.items) if awaits(item)), 0)
+        position = min(waiting, default=0)
     elif item_id in ids:
         position = ids.index(item_id)
     else:
         raise NotFound("the job has no such item")
-    return Opened(job, result, definitions.load(visitor.db, job.entity_id, job.definition_id).spec, position)
+    spec = definitions.load(visitor.db, job.entity_id, job.definition_id).spec
+    return Opened(job, result, spec, position, waiting)
 
 
 def _page(
@@ -170,6 +173,8 @@ def _page(
         result=opened.result,
         title=getattr(opened.spec, "title", None) or job.set_id,
         position=opened.position,
+        waiting=opened.waiting,
+        newer=catalog.newer_job(visitor.db, job, item.id) if asked else None,
         item=item,
         listed=range(first, min(first + LISTED, len(opened.result.items))),
         link=link,

@@ -84,6 +84,8 @@ class Route(APIRoute):
                 response = render(
                     request, "error.html", problem.status_code, **json.loads(bytes(problem.body))
                 )
+                if wait_s := problem.headers.get("Retry-After"):
+                    response.headers["Retry-After"] = wait_s
             for name, value in HEADERS.items():
                 response.headers.setdefault(name, value)
             return response

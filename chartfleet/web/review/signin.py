@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 
 from chartfleet.store import keys, sessions
-from chartfleet.web.caller import database
+from chartfleet.web.caller import count, database
 from chartfleet.web.review.pages import go, page_router, render, url
 from chartfleet.web.review.visitor import SESSION, Cookie, Posted, Sent, read_form
 
@@ -29,7 +29,9 @@ async def _sent(request: Request) -> Sent:
 @router.post("/sign-in")
 def sign_in(request: Request, sent: Annotated[Sent, Depends(_sent)], next: str = "") -> Response:
     db = database(request)
-    if (key := keys.verify(db, sent.one("key").strip())) is None:
+    key = keys.verify(db, sent.one("key").strip())
+    count(request, key)
+    if key is None:
         return _page(request, refused=True)
     sessions.end(db, SESSION.read(request))
     # Only a page of ours that can be opened. With no dot or escape in its path, it cannot climb out of /review.

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from chartfleet.contracts.forms import MAX_OPTIONS
 from chartfleet.contracts.roles import Role
 from chartfleet.store import sessions
-from chartfleet.web.caller import Caller, database
+from chartfleet.web.caller import Caller, count, database
 from chartfleet.web.review.pages import PULSE, SignedOut
 
 
@@ -73,6 +73,7 @@ def _visitor(request: Request) -> Caller:
     db, token = database(request), SESSION.read(request)
     # A page that refreshes itself must not keep an unattended screen signed in.
     session = sessions.find(db, token, renew=PULSE not in request.headers) if token else None
+    count(request, session.key if session else None)
     if session is None:
         raise SignedOut
     request.state.session = session

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from chartfleet.contracts.audit import DateWindow
-from chartfleet.contracts.flags import Reason
 from chartfleet.contracts.results import ItemResult
 from chartfleet.contracts.wording import for_auditor
 from chartfleet.formats.exports.values import in_words
@@ -56,16 +55,8 @@ def proposed(item: ItemResult) -> str:
     )
 
 
-def awaits(item: ItemResult) -> bool:
-    """Whether it wants a reviewer, by the worklist's rule."""
-    reasons = {flag.reason for flag in item.flags}
-    if item.override:
-        return Reason.OVERRIDE_OUTDATED in reasons
-    return Reason.STALE in reasons or (bool(reasons) and Reason.CONDITION_NOT_MET not in reasons)
-
-
 FILTERS: Mapping[str, Callable[..., Any]] = {
-    **{each.__name__: each for each in (label, day, moment, window, said, proposed, awaits)},
+    **{each.__name__: each for each in (label, day, moment, window, said, proposed)},
     "for_auditor": for_auditor,
     "in_words": in_words,
     "commas": "{:,}".format,

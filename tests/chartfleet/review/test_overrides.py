@@ -100,6 +100,15 @@ def test_a_changed_question_flags_it_even_before_the_run_ends(desk):
     assert listed(desk) == ["weight"]
 
 
+def test_one_made_on_an_earlier_wording_is_on_the_worklist_as_its_result_says(desk):
+    earlier = desk.fill(episode_id="march")
+    reworded = FORM | {"fields": [FORM["fields"][0] | {"question": "Weight at admission?"}]}
+    later = desk.fill(form=reworded, episode_id="march")
+    desk.override(earlier, "weight")
+    assert flagged(later, "override_outdated") == ["weight"]
+    assert [each.job_id for each in desk.client.worklist(**ACME)] == [later.id]
+
+
 @pytest.mark.parametrize(
     "kind", [{"type": "date"}, {"type": "boolean"}, {"type": "choice", "options": ["x"]}]
 )

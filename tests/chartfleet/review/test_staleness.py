@@ -2,6 +2,9 @@ import datetime as dt
 
 import pytest
 
+from chartfleet.contracts.forms import Field
+from chartfleet.contracts.results import ItemResult
+from chartfleet.store import bearing
 from tests.support.review import ACME, ERROR, NOTE, STRICT, USUAL, flagged, said, values
 
 FAX = "Influenza vaccine given 03/02/2026"
@@ -24,18 +27,52 @@ def test_a_new_document_marks_blanks_and_what_it_could_bear_on(desk, text, stale
     assert values(job) == {"weight": 177, "aid": "cane", "flu": None}
 
 
+@pytest.mark.parametrize(
+    ("question", "value", "quote", "fax"),
+    [
+        ("Most recent weight?", 177, "Weight today 177 lb", "Wt 82kg"),
+        ("Systolic reading?", 120, "Blood pressure 120/80 sitting, left arm", "BP 170/95"),
+        ("Last A1c result?", 7.1, "A1c 7.1%", "HbA1c 9.4%"),
+        ("Which medications are taken?", "aspirin", "Takes aspirin", "Start apixaban 5 mg"),
+        ("Which statin?", "atorvastatin", "Continues atorvastatin nightly for now", "Hold atorvastatin"),
+        ("Any falls?", False, "No falls since the last visit", "She fell on Tuesday"),
+        ("Code status?", "full", "Remains full code", "DNR form received"),
+        ("¿Tiene náuseas?", False, "Niega vómitos y mareos", "NAUSEAS DESDE AYER"),
+        ("最近的体重是多少", 60, "六十公斤", "今天体重增加了"),
+    ],
+)
+def test_a_document_bears_on_a_question_in_other_words_too(question, value, quote, fax):
+    cited = {"document_id": "old", "page": 1, "start": 0, "end": len(quote), "quote": quote, "context": quote}
+    answer = ItemResult(id="f", status="answered", value=value, citations=[cited])
+
+    def cause(text):
+        change = bearing.ChartChange({}, (bearing.arrival("fax", text, None),))
+        return change.cause(Field(id="f", question=question), answer, ["old"])
+
+    assert (cause(fax), cause("The parking permit was renewed.")) == ("fax was added", None)
+
+
 def test_a_new_version_marks_those_that_were_shown_it_even_after_their_evidence_is_purged(desk):
     desk.add("The clinic scale read 180 lb.\nA cane was seen.", "clinic")
     job = desk.fill(USUAL | {"weight": said("180", "The clinic scale read 180 lb")})
     desk.client.purge_evidence(**ACME, older_than=dt.timedelta(0))
     desk.add("The clinic scale read 181 lb.\nA cane was seen.", "clinic")
-    assert flagged(job, "stale") == ["weight"]
+    assert flagged(job, "stale") == ["weight", "flu"]
 
 
 def test_a_removed_document_marks_those_that_were_shown_it(desk):
     job = desk.fill(USUAL | {"flu": ERROR})
     desk.client.remove_document(**ACME, patient_id="42", document=next(iter(job.documents())))
     assert flagged(job, "stale") == ["weight", "aid"]
+
+
+def test_a_correction_is_outdated_with_a_document_that_the_model_never_saw(desk):
+    clinic = desk.add("The clinic scale read 180 lb.", "clinic").documents[-1]
+    job = desk.fill()
+    desk.override(job, "weight", value=180)
+    desk.override(job, "aid")
+    desk.client.remove_document(**ACME, patient_id="42", document=clinic.id)
+    assert flagged(job, "override_outdated") == ["weight"]
 
 
 def test_the_same_document_again_or_another_patients_marks_nothing(desk):

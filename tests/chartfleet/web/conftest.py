@@ -5,6 +5,7 @@ from fastapi.testclient import TestClient
 from chartfleet import Client
 from chartfleet.store import tables
 from chartfleet.web.app import create_app
+from chartfleet.web.limits import Rate
 from tests.support.api import bearer, start_server
 from tests.support.fleet import form
 
@@ -26,6 +27,7 @@ def idle_client(request, tmp_path_factory):
 def idle(application, idle_client):
     """The API in this process, with an admin's key, on an empty database with no workers."""
     application.state.client, db = idle_client, idle_client._link.db
+    application.state.rate = Rate()
     with TestClient(application, headers=bearer(db)) as http:
         http.db, http.chartfleet = db, idle_client
         yield http

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -209,6 +210,25 @@ def test_a_fault_of_ours_shows_its_text_nowhere(idle, monkeypatch, caplog):
 
 
 @pytest.mark.parametrize("idle_client", ["sqlite"], indirect=True)
+def test_requests_are_limited_for_each_key_and_each_stranger(idle, monkeypatch):
+    now = 0
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(limits, "REQUESTS_PER_MINUTE", 2)
+
+    def statuses(headers, path="/v1/jobs"):
+        return [idle.get(path, headers=headers, follow_redirects=False).status_code for _ in range(3)]
+
+    assert statuses({"Authorization": "Bearer wrong"}) == [401, 401, 429]
+    assert statuses({}) == statuses(bearer(idle.db)) == [200, 200, 429]
+    assert (statuses({}, "/review"), statuses({}, "/healthz")) == ([429] * 3, [200] * 3)
+    now = 45
+    refused = idle.get("/v1/jobs")
+    assert "2 requests a minute" in refusal(refused, 429)["detail"]
+    assert refused.headers["retry-after"] == idle.get("/review").headers["retry-after"] == "15"
+    now = 60
+    assert statuses({}) == [200, 200, 429]
+
+
 def test_an_entitys_open_streams_are_limited(idle, application, monkeypatch):
     url = idle.post("/v1/jobs", json=JOB).headers["location"]
     idle.post(f"{url}/cancel")

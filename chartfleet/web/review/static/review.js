@@ -66,7 +66,7 @@ document.addEventListener("submit", (event) => {
 async function load(address, headers) {
   const reply = await fetch(address, { headers });
   if (reply.status === 204) return null;
-  if (reply.status >= 500) throw new Error("The server is not ready");
+  if (reply.status >= 500 || reply.status === 429) throw new Error("The server is not ready");
   if (reply.ok && !reply.redirected) return new DOMParser().parseFromString(await reply.text(), "text/html");
   return location.assign(reply.redirected ? reply.url : address);
 }

@@ -211,6 +211,19 @@ def test_an_audit_shows_its_window_criteria_flags_and_what_is_missing(fleet, tab
     assert "Nothing to chase" in tab.get("/review/missing").words
 
 
+def test_a_job_flags_what_the_worklist_does_and_points_to_a_later_answer(fleet, tab):
+    fleet.add()
+    earlier = fill(fleet, {"type": "number"}, {"type": "number"}, episode_id="march")
+    later = fill(fleet, {"type": "number"}, episode_id="march")
+    page = tab.get(f"/review/jobs/{earlier.id}")
+    assert "2 answers · 1 flagged" in page.words
+    assert (texts(page, "//h2[@id='question']"), "A later job" in page.words) == (["Question 1?"], False)
+    [link] = tab.get(f"/review/jobs/{earlier.id}?item=f0").tree.xpath(
+        "//a[.='Open the current answer']/@href"
+    )
+    assert link == f"/review/jobs/{later.id}?item=f0#quote"
+
+
 def test_a_chat_turn_is_shown_and_takes_no_decision(fleet, tab):
     fleet.server.respond = sensible({"weigh": "Weight today 177 lb"})
     fleet.add()

@@ -39,6 +39,7 @@ class Reason(StrEnum):
     OUTSIDE_WINDOW = "outside_window"
     UNDATED_EVIDENCE = "undated_evidence"
     TIMING_NOT_SHOWN = "timing_not_shown"
+    TIMING_NOT_CHECKED = "timing_not_checked"
     MISSING_ANCHOR = "missing_anchor"
     CONFLICTING_EVIDENCE = "conflicting_evidence"
     ABSENCE_UNPROVEN = "absence_unproven"

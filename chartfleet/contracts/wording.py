@@ -122,6 +122,10 @@ WORDING: dict[Reason, Wording] = {
         "The dates, as computed, do not bear out the verdict. Check the order and spacing of the events.",
         "I could not confirm the order or spacing of these events from their dates.",
     ),
+    Reason.TIMING_NOT_CHECKED: Wording(
+        "The question's time limit could not be computed. Check the dates by hand, or declare a window.",
+        "I could not work out the exact period that you mean, so check the dates.",
+    ),
     Reason.MISSING_ANCHOR: Wording(
         "A date that the window depends on was not supplied. Supply it and re-grade, or check by hand.",
         "I was not given a date that your question depends on, so I could not check the timing.",

@@ -51,15 +51,17 @@ class Plan(Frozen):
     needs: Needs = "one_instance"
     documents: tuple[str, ...] = Field((), repr=False)
     """The kinds of document that would answer the question."""
+    unchecked: str | None = Field(None, repr=False)
+    """Why the criteria's dates may not be the time limit that the question sets."""
 
     @property
     def window(self) -> DateWindow | None:
         """The window of the first criterion that has one."""
         return next((criterion.window for criterion in self.criteria if criterion.window), None)
 
-    def admits(self, day: dt.date) -> bool:
-        """Whether evidence of this date could meet some criterion."""
-        return any(criterion.window is None or day in criterion.window for criterion in self.criteria)
+    def admits(self, day: dt.date | None) -> bool:
+        """Whether evidence of this date, or of an unknown one, could meet some criterion."""
+        return day is None or any(each.window is None or day in each.window for each in self.criteria)
 
 
 class Selection(Frozen):
@@ -68,7 +70,7 @@ class Selection(Frozen):
     selected: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
     overflow: int = 0
-    """How many more were relevant than may be selected."""
+    """How many more were relevant than may be selected, or may be where every instance counts."""
     chart_size: int = 0
     unreadable: int = 0
     """How many files, attachments or pages of the chart could not be read."""

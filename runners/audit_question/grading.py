@@ -18,8 +18,9 @@ from runners.chart_question.checking import (
     Checked,
     check_quotes,
     composed,
+    doubt_of_latest,
     doubts_of_any,
-    missing_anchors,
+    doubts_of_plan,
     why_unasked,
 )
 from runners.core.case import Drafts
@@ -54,12 +55,12 @@ def _grade(
     checked = check_draft(draft, evidence, documents, drafts.facts, gates)
     unasked = why_unasked(draft.selection)
     if unasked:
-        doubts = composed([unasked], missing_anchors(draft))
+        doubts = composed([unasked], doubts_of_plan(draft.plan))
     elif draft.proposed in (None, "needs_review"):
-        doubts = composed(missing_anchors(draft), [checked.conflict, Flag(reason=Reason.MODEL_UNSURE)])
+        doubts = composed(doubts_of_plan(draft.plan), [checked.conflict, Flag(reason=Reason.MODEL_UNSURE)])
     else:
         doubts = composed(
-            missing_anchors(draft),
+            doubts_of_plan(draft.plan),
             [checked.conflict],
             doubts_of_any(draft, checked, evidence, documents, gates),
             _doubts_of_verdict(draft, checked, search, drafts.config),
@@ -102,12 +103,19 @@ def _doubts_of_verdict(
         yield checked.uncited
     elif gates.verification and draft.proposed == "pass":
         yield from doubts_of_pass(checked.backings, search)
+        # With no first day, one recent visit would leave no gap.
+        if any(
+            each.max_gap_days and not (each.window or each.missing_anchor) for each in draft.plan.criteria
+        ):
+            yield Flag(reason=Reason.MISSING_ANCHOR, detail="start_of_care")
     elif gates.verification and draft.proposed == "fail":
         # Where the model does not say which criterion failed, its quotes must stand up for any that may have.
         quoted = [backing for backing in checked.backings if backing.citations]
         suspects = _unmet(draft, checked) or (quoted if quoted and not checked.untagged else checked.backings)
         failed = [replace(each, citations=[*each.citations, *checked.untagged]) for each in suspects]
         yield from doubts_of_fail(draft, failed, checked.backings, search)
+    if gates.verification:
+        yield doubt_of_latest(checked, search)
     if gates.verification and config.audit.self_critique:
         yield check_critique(draft.critique).flag
 

@@ -18,8 +18,9 @@ from runners.chart_question.checking import (
     Checked,
     check_quotes,
     composed,
+    doubt_of_latest,
     doubts_of_any,
-    missing_anchors,
+    doubts_of_plan,
     why_unasked,
 )
 from runners.core.case import Drafts
@@ -85,7 +86,7 @@ def _hedges(
     draft: ChatDraft, checked: Checked, evidence: Sequence[Span], drafts: Drafts[Chat]
 ) -> Iterator[Flag | None]:
     documents = drafts.documents
-    yield from missing_anchors(draft)
+    yield from doubts_of_plan(draft.plan)
     yield checked.conflict
     if not drafts.config.gates.verification:
         return
@@ -97,6 +98,8 @@ def _hedges(
             )
         elif not checked.untagged:
             yield backing.flag(Reason.CRITERION_UNBACKED)
-    if draft.plan.needs == "every_instance":
-        read = read_in_full(evidence, documents)
-        yield Search(draft.plan, draft.selection, read, ChartDates(documents), drafts.facts).check_read().flag
+    read = read_in_full(evidence, documents)
+    search = Search(draft.plan, draft.selection, read, ChartDates(documents), drafts.facts)
+    yield (
+        search.check_read().flag if draft.plan.needs == "every_instance" else doubt_of_latest(checked, search)
+    )

@@ -28,7 +28,7 @@ def read_answer(prepared: Prepared, ctx: RunContext, shown: Shown) -> ChatDraft:
     """It reads the last question alone, and the reply is a few words followed by their source."""
     question, plan = prepared.inquiry.question.strip(), prepared.plan
     selected = {key: ctx.chart.documents[key] for key in prepared.selection.selected}
-    timely = {key: each for key, each in selected.items() if not each.date or plan.admits(each.date)}
+    timely = {key: each for key, each in selected.items() if plan.admits(each.date)}
     kind = next((kind for kind, asks in _TYPES.items() if re.match(asks, question, re.I)), FieldType.TEXT)
     view = replace(ctx, chart=ChartView(ctx.chart, timely or selected))
     read = read_field(Field(id="chat", question=question, type=kind), view, None)

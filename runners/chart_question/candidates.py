@@ -23,7 +23,7 @@ def candidates(question: str, plan: Plan, chart: Chart) -> list[tuple[Document, 
     newest = manifest_of(chart).documents
 
     def in_time(document: Document) -> bool:
-        return document.date is None or plan.admits(document.date)
+        return plan.admits(document.date)
 
     tiers = [
         [document for document in matches if in_time(document)][:MATCHES_IN_TIME],

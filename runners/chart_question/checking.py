@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import zip_longest
 
-from chartfleet.contracts.audit import QuestionDraft, Selection
+from chartfleet.contracts.audit import Plan, QuestionDraft, Selection
 from chartfleet.contracts.config import Gates
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation, Quote, Span
 from chartfleet.contracts.flags import Flag, Reason
-from gates.absence import UNREADABLE
+from gates.absence import UNREADABLE, Search
 from gates.citations import MAX_QUOTES, check_citations
 from gates.confidence import check_confidence
 from gates.grounding import check_grounding
@@ -108,9 +108,26 @@ def why_unasked(selection: Selection) -> Flag | None:
     )
 
 
-def missing_anchors(draft: QuestionDraft) -> list[Flag]:
-    names = (criterion.missing_anchor for criterion in draft.plan.criteria)
-    return [Flag(reason=Reason.MISSING_ANCHOR, detail=name) for name in names if name]
+def doubts_of_plan(plan: Plan) -> list[Flag]:
+    """Why the question's time limit is not known."""
+    doubts = [(Reason.MISSING_ANCHOR, criterion.missing_anchor) for criterion in plan.criteria]
+    doubts.append((Reason.TIMING_NOT_CHECKED, plan.unchecked))
+    return [Flag(reason=reason, detail=detail) for reason, detail in doubts if detail]
+
+
+def doubt_of_latest(checked: Checked, search: Search) -> Flag | None:
+    """What is current cannot be told while a relevant document newer than every quote is unread."""
+    days = [day for each in checked.supporting if (day := search.documents[each.document_id].date)]
+    if search.plan.needs != "latest" or not days:
+        return None
+    unread = (key for key in search.selection.selected if key in search.documents and key not in search.read)
+    dates = (search.documents[key].date for key in unread)
+    newer = sum(day is not None and day > max(days) for day in dates)
+    return (
+        Flag(reason=Reason.PARTLY_READ, detail=f"newer documents not read in full: {newer}")
+        if newer
+        else None
+    )
 
 
 def distinct(citations: Iterable[Citation]) -> list[Citation]:

@@ -2,28 +2,59 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import cast, get_args
 
+from gates.numbers import numbers_in
 from runners.chart_question.windows import Offsets, Unit, days_in, slug
 
 _WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMBERS = {word: n for n, word in enumerate(_WORDS)} | {"a": 1, "twelve": 12, "fourteen": 14, "thirty": 30}
-_N = rf"\b(\d{{1,5}}|{'|'.join(_NUMBERS)})"
+_N = rf"(?<![\w.-])(\d{{1,5}}|{'|'.join(_NUMBERS)})"
 _UNIT = r"(?:calendar )?(hour|day|week|month|year)s?"
-_AT_MOST = (
-    r"\b(?:within(?: the first| the)?|in the(?: first)?|up to|from|between|no (?:more|later|earlier) than)"
-)
+_AT_MOST = r"\b(?:within(?: the first| the)?|in the(?: first)?|up to|no (?:more|later|earlier) than)"
+_BEFORE = "before|prior to|preceding"
 _ANCHOR = r"((?:(?!\b(?:and|or|by|for|with|that|to|as)\b)[\w'’ -]){1,60})"
 _EVERY = re.compile(rf"\b(?:at least )?(?:once )?every (?:{_N} )?{_UNIT}\b")
-_RECENT = re.compile(rf"\b(?:in|within|during|over) the (?:last|past) (?:{_N} )?{_UNIT}\b(?! of| before)")
+_RECENT = re.compile(
+    rf"\b(?:in|within|during|over) the (?:last|past) (?:{_N} )?{_UNIT}\b"
+    rf"(?! (?:of|at|as of|ending|leading|up to|{_BEFORE})\b)"
+)
 _AROUND = re.compile(
-    rf"{_AT_MOST} {_N} {_UNIT} (?:before|prior to)(?: {_ANCHOR})?,? (?:or|and|to) "
+    rf"(?:{_AT_MOST}|from|between) {_N} {_UNIT} (?:{_BEFORE})(?: {_ANCHOR})?,? (?:or|and|to) "
     rf"(?:{_AT_MOST} )?{_N}(?: {_UNIT})? (?:after|following)(?: {_ANCHOR})?"
 )
 _ONE_SIDED = re.compile(
-    rf"{_AT_MOST} {_N} {_UNIT} (before or after|before|prior to|of|after|from|following) {_ANCHOR}"
+    rf"{_AT_MOST} {_N} {_UNIT} (before or after|{_BEFORE}|of|after|from|following) {_ANCHOR}"
 )
+# Limits that leave the anchor's own day out, which a planner's offsets cannot say.
+_APART = re.compile(
+    rf"(?:\b(?:at least|by|not? (?:later|earlier|sooner|less|fewer) than) "
+    rf"|(?:\b(?:between|from) )?{_N}(?: days?)?(?: and | to | through |[-–]))"
+    rf"(\d{{1,5}}|{'|'.join(_NUMBERS)}) {_UNIT} ({_BEFORE}|after|following) {_ANCHOR}"
+)
+_UNTIL = re.compile(rf"\b(?:until|through) {_ANCHOR}")
+# Limits that no window of whole calendar days can hold.
+_INEXACT = re.compile(
+    r"\b(?:business|working) days?\b|\bwhichever\b|\b(?:within|than) \S+ minutes?\b"
+    rf"|(?<!no )(?<!not )\b(?:more|less|fewer) than \S+ {_UNIT} (?:{_BEFORE}|after)\b"
+    rf"|\b(?:from|between) \S+ {_UNIT} after\b"
+)
+_HOURS = re.compile(rf"\b(?:within|than|every) {_N} hours?\b")
+_LIMIT = re.compile(
+    rf"\b(?:within|later than) (?:\S+ ){{0,3}}{_UNIT}\b|\b(?:by the|last|past|first) \S+ {_UNIT}\b"
+    rf"|\b{_UNIT} (?:{_BEFORE}|after)\b|\bby day \d"
+)
+_COUNTS = {
+    "first": 1,
+    "second": 2,
+    "other": 2,
+    "third": 3,
+    "fourth": 4,
+    "fifth": 5,
+    "seventh": 7,
+    "tenth": 10,
+}
 _OPEN_ENDED = re.compile(
     rf"\b(?:(?:on|at) or )?(?:(before|prior to|no later than|by)|after|since) (?={_ANCHOR})"
 )
@@ -41,6 +72,8 @@ class DateIntent:
     """The question without the words that were read as timing."""
     offsets: Offsets | None = None
     max_gap_days: int | None = None
+    unread: str | None = None
+    """The words of a limit that neither this nor a planner can turn into a window."""
 
     @property
     def is_whole(self) -> bool:
@@ -52,15 +85,57 @@ def speaks_of_time(text: str) -> bool:
     return bool(_TEMPORAL.search(text))
 
 
+def stated_limit(question: str) -> str | None:
+    """The words in which a question counts time, whether or not they could be read."""
+    found = _LIMIT.search(" ".join(question.lower().split()))
+    return found[0] if found else None
+
+
+def stated_days(text: str) -> set[int]:
+    """Every length of time that the text's numbers and units could spell."""
+    words = re.findall(r"[a-z]+", text.lower())
+    numbers = {1, *(int(number) for number, _ in numbers_in(text)), *map(int, re.findall(r"\d{1,6}", text))}
+    numbers |= {_COUNTS[word] for word in words if word in _COUNTS}
+    named = " ".join(words).replace("daily", "day")
+    return {days_in(n, unit) for n in numbers for unit in get_args(Unit) if unit[:-1] in named}
+
+
 def read_intent(question: str, anchors: Collection[str]) -> DateIntent:
     subject = " ".join(question.split())
     # lower() can change a string's length, and offsets are shared with `subject`.
     text = "".join(char.lower()[0] for char in subject)
+    odd_hours = (found for found in _HOURS.finditer(text) if _number(found[1]) % 24)
+    inexact = _INEXACT.search(text) or next(odd_hours, None)
+    intent = _apart(subject, text, anchors) or _plain(subject, text, anchors)
+    return replace(intent, unread=inexact[0]) if inexact else intent
+
+
+def _apart(subject: str, text: str, anchors: Collection[str]) -> DateIntent | None:
+    """As in "at least 2 days before discharge" and "55 to 60 days after the start of care"."""
+    if _AROUND.search(text):
+        return None
+    for found in _APART.finditer(text):
+        first, amount, after = found[1] and _number(found[1]), _number(found[2]), found[4][0] in "af"
+        # "No later than 5 days after" is a plain deadline, and "no earlier than 5 days before" its mirror.
+        if re.match("by|not? later" if after else "not? (?:earlier|sooner)", found[0]):
+            continue
+        anchor, length = _anchor(found[5], anchors)
+        rest = _without(subject, found.start(), found.start(5) + length)
+        if speaks_of_time(rest):
+            return DateIntent(subject, unread=found[0])
+        near, far = (min(first, amount), max(first, amount)) if isinstance(first, int) else (amount, None)
+        edges = (-near, far) if after else (far, -near)
+        return DateIntent(rest, Offsets(anchor, *edges, _unit(found[3])))
+    return None
+
+
+def _plain(subject: str, text: str, anchors: Collection[str]) -> DateIntent:
     if every := _EVERY.search(text):
         gap = max(1, days_in(_number(every[1]), _unit(every[2])))
         named = [_anchor(phrase, anchors)[0] for phrase in _STARTING.findall(text)]
         owed_from = next((name for name in [*named, "start_of_care"] if name in anchors), None)
-        start = Offsets(owed_from, after=None) if owed_from else None
+        end = next((_anchor(phrase, anchors)[0] for phrase in _UNTIL.findall(text)), None)
+        start = Offsets(owed_from, after=0 if end else None, end_anchor=end) if owed_from else None
         return DateIntent(_without(subject, *every.span()), start, gap)
     if recent := _RECENT.search(text):
         offsets = Offsets("as_of", before=_number(recent[1]), unit=_unit(recent[2]))
@@ -71,15 +146,19 @@ def read_intent(question: str, anchors: Collection[str]) -> DateIntent:
         return DateIntent(_without(subject, *around.span()), offsets)
     if len(found := list(_ONE_SIDED.finditer(text))) == 1 and not around:
         amount, side = _number(found[0][1]), found[0][3]
-        before = amount if side.startswith(("before", "prior")) else 0
+        before = amount if side.startswith(("before", "pr")) else 0
         anchor, length = _anchor(found[0][4], anchors)
-        offsets = Offsets(anchor, before, 0 if side in ("before", "prior to") else amount, _unit(found[0][2]))
+        offsets = Offsets(anchor, before, 0 if side in _BEFORE.split("|") else amount, _unit(found[0][2]))
         return DateIntent(_without(subject, found[0].start(), found[0].start(4) + length), offsets)
     for side in _OPEN_ENDED.finditer(text):
         anchor, length = _anchor(side[2], anchors)
         rest = _without(subject, side.start(), side.end() + length)
-        # "By a nurse" names no date, and "2 days before the start of care" says more than this reads.
-        if anchor in anchors and not speaks_of_time(rest):
+        # "By discharge planner" names no date, and "2 days before discharge" says more than this reads.
+        if (
+            anchor in anchors
+            and not speaks_of_time(rest)
+            and not (side[1] == "by" and side[2][length:].strip())
+        ):
             return DateIntent(rest, Offsets(anchor, before=None) if side[1] else Offsets(anchor, after=None))
     return DateIntent(subject)
 

@@ -7,7 +7,13 @@ from dataclasses import replace
 
 from chartfleet.contracts.audit import Criterion, Plan
 from gates.dates import dates_in
-from runners.chart_question.date_intent import DateIntent, read_intent, speaks_of_time
+from runners.chart_question.date_intent import (
+    DateIntent,
+    read_intent,
+    speaks_of_time,
+    stated_days,
+    stated_limit,
+)
 from runners.chart_question.inquiry import Inquiry
 from runners.chart_question.plan_agent import PlannedCriterion, PlanReply
 from runners.chart_question.windows import Offsets, anchors_of, dated, days_in, slug
@@ -59,7 +65,23 @@ def settle_plan(inquiry: Inquiry, reply: PlanReply) -> Plan:
         criteria=tuple(criteria),
         needs=reply.needs or "one_instance",
         documents=tuple(filter(None, types))[:MAX_DOCUMENT_TYPES],
+        unchecked=None if inquiry.window else _unchecked(inquiry, intent, timings, criteria),
     )
+
+
+def _unchecked(
+    inquiry: Inquiry, intent: DateIntent, timings: list[Offsets | None], criteria: list[Criterion]
+) -> str | None:
+    if intent.unread:
+        return f'"{intent.unread}" is no window of calendar days'
+    gaps = {each.max_gap_days for each in criteria if each.max_gap_days}
+    if not any(timings) and not gaps and (limit := stated_limit(inquiry.question)):
+        return f'"{limit}" was given no window'
+    planned = (each for each in timings if each and each != intent.offsets)
+    lengths = {days_in(abs(n), each.unit) for each in planned for n in (each.before, each.after) if n}
+    if made_up := (lengths | gaps) - {intent.max_gap_days or 0, *stated_days(inquiry.conversation)}:
+        return f"the plan counts {min(made_up)} days, and the question does not"
+    return None
 
 
 def _grounded(

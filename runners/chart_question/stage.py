@@ -87,10 +87,17 @@ def _select(inquiry: Inquiry, plan: Plan, empty: Selection, ctx: RunContext) -> 
     relevant = [document for document, _ in offered if document.id in chosen]
     if plan.needs == "latest":
         relevant.sort(key=lambda document: reading_order(document)[1:])
+    overflow = max(0, len(relevant) - MAX_SELECTED)
+    if plan.needs == "every_instance":
+        # The one visit that lacks what is asked for is the one that search ranks last.
+        seen = {document.id for document, _ in offered}
+        overflow += sum(
+            plan.admits(each.date) for each in manifest_of(ctx.chart).documents if each.id not in seen
+        )
     return empty.model_copy(
         update={
             "selected": tuple(document.id for document in relevant[:MAX_SELECTED]),
             "rejected": tuple(document.id for document, _ in offered if document.id not in chosen),
-            "overflow": max(0, len(relevant) - MAX_SELECTED),
+            "overflow": overflow,
         }
     )

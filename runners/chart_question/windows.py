@@ -16,7 +16,7 @@ _ALIASES = {"soc": "start_of_care", "today": "as_of", "now": "as_of"}
 
 @dataclass(frozen=True)
 class Offsets:
-    """A window before its anchor is looked up. None leaves that end open."""
+    """A window before its anchor is looked up. None leaves that end open, and a negative crosses the anchor."""
 
     anchor: str
     before: int | None = 0

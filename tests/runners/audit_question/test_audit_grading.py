@@ -170,3 +170,16 @@ def test_gates_replay_under_another_config():
     )
     strict = {"gates": {"min_confidence": 0.95}}
     assert reasons(graded("pass", [FIVE_DAYS], [note(DONE)], config=strict)) == ["low_confidence"]
+
+
+def test_a_recurrence_with_no_first_day_can_fail_but_not_pass():
+    unanchored = [Criterion(text="Supervised", max_gap_days=14)]
+    assert reasons(graded("pass", unanchored, visits(88))) == ["missing_anchor"]
+    assert reasons(graded("fail", unanchored, visits(10, 88), COMPLETE)) == []
+
+
+@pytest.mark.parametrize(("unread_day", "expected"), [(1, []), (9, ["partly_read"])])
+def test_what_is_latest_needs_the_newer_documents_read(unread_day, expected):
+    options = {"unread": [note("Pain is 8 of 10.", unread_day)], "needs": "latest"}
+    cited = [note("Pain is well controlled today.", 3)]
+    assert reasons(graded("pass", [Criterion(text="Pain is controlled")], cited, **options)) == expected

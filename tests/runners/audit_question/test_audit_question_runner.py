@@ -292,3 +292,26 @@ def test_an_idle_quote_does_not_spare_a_missing_record_its_proof():
     assert reasons(audit(sensible(submit_verdict=failed), [NURSE], window=WINDOW).result) == [
         "absence_unproven"
     ]
+
+
+def test_a_limit_in_business_days_fails_nobody_by_calendar_days():
+    plan = {"text": "A visit", "timing": "deadline", "anchor": "start_of_care", "offset_after": 5}
+    late = {"quote": SEEN, "verdict": "fail", "basis": "late"}
+    respond = sensible({"face-to-face": late}, submit_plan=call("submit_plan", criteria=[plan]))
+    result = audit(respond, [note(SEEN, 7)], "A face-to-face within 5 business days of start of care?").result
+    assert (result.status, result.proposed, reasons(result)) == (
+        "needs_review",
+        "fail",
+        ["timing_not_checked"],
+    )
+
+
+def test_every_instance_cannot_pass_while_documents_were_never_put_to_the_selector():
+    respond = sensible(
+        {"face-to-face": SEEN},
+        submit_plan=call("submit_plan", needs="every_instance", criteria=[{"text": "Each was in person"}]),
+        submit_selection=call("submit_selection", document_ids=[VISIT.id]),
+    )
+    calls = [note(f"Telephone call {n}.", n % 30) for n in range(300)]
+    assert audit(respond, [VISIT, *calls[:100]]).result.status == "pass"
+    assert reasons(audit(respond, [VISIT, *calls]).result) == ["partly_read"]

@@ -33,7 +33,17 @@ def timing(criterion):
         ("Did she fall in the last 3 months?", "2026-03-01 to 2026-06-01"),
         ("Was the aide supervised every 14 days?", "2026-03-02 to any time"),
         ("Was she seen within 48 hours of the referral?", "referral"),
-        ("Was notice given at least 2 days before the start of care?", None),
+        ("Was notice given at least 2 days before the start of care?", "any time to 2026-02-28"),
+        ("Was notice given no later than 2 days before the start of care?", "any time to 2026-02-28"),
+        ("Was she seen no later than 2 days after the start of care?", "2026-03-02 to 2026-03-04"),
+        ("Was she seen no earlier than 5 days after the start of care?", "2026-03-07 to any time"),
+        ("Was she seen no earlier than 5 days before the start of care?", "2026-02-25 to 2026-03-02"),
+        ("Was she seen between 55 and 60 days after the start of care?", "2026-04-26 to 2026-05-01"),
+        ("Was she seen 2-5 days before the start of care?", "2026-02-25 to 2026-02-28"),
+        ("Was she seen in the 2 days preceding the start of care?", "2026-02-28 to 2026-03-02"),
+        ("Did she fall in the last 30 days preceding the start of care?", None),
+        ("Was the aide supervised every 14 days until discharge?", "discharge"),
+        ("Was it signed by start of care staff?", None),
         ("Was consent signed by a nurse on or before the start of care?", "any time to 2026-03-02"),
         ("Has she fallen since the start of care?", "2026-03-02 to any time"),
         ("Was she called the day before the start of care?", None),
@@ -88,6 +98,39 @@ def test_a_useless_plan_falls_back_to_the_question_and_its_own_timing(question, 
 )
 def test_the_model_names_anchors_and_offsets_and_code_grounds_them(question, proposal, expected):
     assert timing(planned(question, proposal)[0]) == expected
+
+
+def test_a_planner_cannot_turn_a_least_notice_into_a_deadline():
+    proposal = {"timing": "on_or_before", "anchor": "start_of_care", "offset_before": 2}
+    [criterion] = planned("Was notice given at least 2 days before the start of care?", proposal)
+    assert timing(criterion) == "any time to 2026-02-28"
+
+
+@pytest.mark.parametrize(
+    ("question", "after", "checked"),
+    [
+        ("Seen by the fifth day after the start of care?", 5, True),
+        ("Seen by the 5th day after the start of care?", 50, False),
+        ("Seen by the 5th day after the start of care?", None, False),
+        ("Seen within twenty-one days of the start of care?", 21, True),
+        ("Seen within two (2) weeks of the start of care?", 14, True),
+        ("Seen within 48 hours of the start of care?", 2, True),
+        ("Seen within 2 hours of the start of care?", 0, False),
+        ("Seen within 5 business days of the start of care?", 5, False),
+        ("Seen within 5 days of the start of care or the referral, whichever is later?", 5, False),
+        ("Seen more than 5 days after the start of care?", 5, False),
+        ("Seen at least 2 days after the start of care and within 5 days of it?", 5, False),
+        ("Was the visit timely?", 5, False),
+        ("Was a 30 day supply ordered by a nurse that day?", None, True),
+    ],
+)
+def test_a_limit_that_code_cannot_vouch_for_is_unchecked_unless_a_window_is_declared(
+    question, after, checked
+):
+    proposal = {"timing": "deadline", "anchor": "start_of_care", "offset_after": after}
+    reply = PlanReply(criteria=[{"text": "Seen"} | ({} if after is None else proposal)])
+    assert (settle_plan(Inquiry(question, FACTS), reply).unchecked is None) is checked
+    assert settle_plan(Inquiry(question, FACTS, Window(anchor="start_of_care")), reply).unchecked is None
 
 
 def test_a_declared_window_applies_to_every_criterion_and_keeps_the_gap():

@@ -139,7 +139,9 @@ def cost() -> None:
 def scale() -> None:
     with rig() as fleet:
         fleet.simulate(latency_s=0.2)
-        (small_s, small), (large_s, large) = (_backlog(fleet, jobs) for jobs in (20, 200))
+        # A short run is at the mercy of the host's other work, so the middle one of three is taken.
+        small_s, small = sorted(_backlog(fleet, 20) for _ in range(3))[1]
+        large_s, large = _backlog(fleet, 200)
         ratio = large_s / small_s
         report(
             "1,000 then 10,000 items",

@@ -1,11 +1,12 @@
 """The operator's policy file: what each entity may use, and what models cost."""
 
-import yaml
 from pydantic import Field
 
 from chartfleet.contracts.base import Frozen, parse
 from chartfleet.contracts.errors import BadInput
 from chartfleet.contracts.usage import Usage
+from chartfleet.formats.forms.tree import load_tree
+from chartfleet.formats.text import decode
 from settings.environment import Settings
 
 
@@ -42,12 +43,14 @@ class EntityPolicy(Frozen):
 
 class Policy(Frozen):
     default: EntityPolicy = EntityPolicy()
-    """For entities that are not listed."""
+    """For every entity, except in the keys that its own entry sets."""
     entities: dict[str, EntityPolicy] = Field(default_factory=dict)
     prices: dict[str, Price] = Field(default_factory=dict)
 
     def of(self, entity_id: str) -> EntityPolicy:
-        return self.entities.get(entity_id, self.default)
+        own = self.entities.get(entity_id)
+        # An entry that only names a model must not switch off the default's safeguards.
+        return self.default.model_copy(update=own.model_dump(exclude_unset=True)) if own else self.default
 
     def price(self, model: str, *, discounted: bool = False) -> Price | None:
         price = self.prices.get(model)
@@ -58,6 +61,8 @@ def load_policy(settings: Settings) -> Policy:
     if settings.policy_file is None:
         return Policy()
     try:
-        return parse(Policy, yaml.safe_load(settings.policy_file.read_bytes()) or {}, "policy")
-    except (OSError, yaml.YAMLError) as error:
+        content = settings.policy_file.read_bytes()
+        tree = load_tree(decode(content)) if content.strip() else None
+    except (OSError, BadInput) as error:
         raise BadInput(f"CHARTFLEET_POLICY_FILE cannot be read: {error}") from None
+    return parse(Policy, tree or {}, "policy")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from fnmatch import filter as matching
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from pydantic import Field
 
 from chartfleet.contracts.base import Frozen
 from chartfleet.contracts.errors import BadInput
+from prompts import files
 from runners.core.extension import Extension
 from runners.extensions.files import read_model
 from runners.extensions.hooks import Hook, Rule
@@ -59,6 +61,7 @@ def _load(path: Path) -> tuple[Extension, ...]:
     _check_tools(plugins, path)
     _check_unique("MCP server", (server.name for plugin in plugins for server in plugin.servers), path)
     _check_unique("agent", (agent.name for _, agent in agents), path)
+    _check_names(declared, plugins, [agent.name for _, agent in agents], path)
     spawner = [Spawner(agents, declared.max_depth)] if agents else []
     return (*(Hook(rule, folder) for rule in declared.hooks), *plugins, *spawner)
 
@@ -71,6 +74,22 @@ def _check_tools(plugins: Sequence[Plugin], path: Path) -> None:
             raise BadInput(f"{path}: the tool name {tool.name} is reserved; choose another")
         if tool.searches and not all(map(may_search, scope.agents)):
             raise BadInput(f"{path}: {tool.name} searches the chart, so no audit or chat agent can have it")
+
+
+def _check_names(
+    declared: ExtensionsFile, plugins: Sequence[Plugin], sub_agents: Sequence[str], path: Path
+) -> None:
+    """A hook on a misspelt name would never fire, and so never block."""
+    agents = [*files.names(), *sub_agents]
+    for scope in (*declared.hooks, *declared.tools, *declared.plugins):
+        if unknown := [each for each in scope.agents if not matching(agents, each)]:
+            raise BadInput(f"{path}: no agent is named {unknown[0]}; see chartfleet prompts list")
+    tools = [*BUILT_IN_TOOLS, *(tool.name for plugin in plugins for tool in plugin.lookups)]
+    # A server's own tools are known only once it runs.
+    servers = tuple(f"{server.name}__" for plugin in plugins for server in plugin.servers)
+    for each in (each for rule in declared.hooks for each in rule.tools):
+        if not (matching(tools, each) or each.startswith(servers) or (servers and "*" in each)):
+            raise BadInput(f"{path}: no tool is named {each}. The tools are: {', '.join(sorted(tools))}")
 
 
 def _check_unique(what: str, names: Iterable[str], path: Path) -> None:

@@ -11,7 +11,7 @@ from runners.core.context import RunContext
 SUB_RUN = "/"
 """A sub-agent is named after those above it, as in `audit-question-agent/pharmacist`."""
 CLOSED_AGENTS = ("audit-question-", "case-chat-")
-_SEARCH = re.compile(r"search|(?:list|find|browse|query|grep).*(?:chart|document|note)", re.I)
+_SEARCH = re.compile(r"(?<!re)search|(?:list|find|browse|query|grep).*(?:chart|document|note)", re.I)
 
 
 class Scope(Frozen):

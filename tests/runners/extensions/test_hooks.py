@@ -100,6 +100,8 @@ def test_an_appended_message_cannot_be_cited(hooks):
         ),
         ({"event": "tool_start", "block": "No.", "tool": "x"}, "hooks.0.tool: unknown key"),
         ({"event": "tool_start", "block": "No.", "matching": "("}, "hooks.0.matching"),
+        ({"event": "tool_start", "block": "No.", "tools": ["search-chart"]}, "no tool is named search-chart"),
+        ({"event": "tool_start", "block": "No.", "agents": ["form-field"]}, "no agent is named form-field"),
         ({"event": "token", "call": "absent.py:record"}, "cannot load the hook absent.py:record"),
         ({"event": "token", "call": "hooks.py:later"}, "not async"),
     ],

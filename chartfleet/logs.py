@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+import warnings
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -37,9 +38,21 @@ def configure(level: str) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=max(logging.WARNING, _number(level)), force=True)
-    logging.captureWarnings(True)
+    warnings.showwarning = _log_warning
     for name in ("chartfleet", "tasks", "runners", "prompts"):
         logging.getLogger(name).setLevel(_number(level))
+
+
+def _log_warning(
+    message: object,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: object = None,
+    line: object = None,
+) -> None:
+    """By kind and place, as errors are."""
+    structlog.get_logger(__name__).warning(category.__name__, at=[f"{filename}:{lineno}"])
 
 
 def _number(level: str) -> int:

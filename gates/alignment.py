@@ -18,6 +18,7 @@ def align(quote: Sequence[Token], written: Sequence[Token], first: int, text: st
     """Match the whole quote from written[first] on. `written` holds the tokens of `text`."""
     i, j, slips = 1, first, 0
     quote_gap = written_gap = ""
+    dropped = added = False
     while quote[i].kind:
         said, seen = quote[i], written[j]
         if not seen.kind:
@@ -28,12 +29,12 @@ def align(quote: Sequence[Token], written: Sequence[Token], first: int, text: st
             if said.kind == seen.kind == WORD and misspelt(said.text, seen.text):
                 step = (1, 1)
             elif j > first and is_article(written, j, text):
-                written_gap, j = written_gap + seen.gap, j + 1
+                written_gap, j, dropped = written_gap + seen.gap, j + 1, True
                 continue
             elif (
                 said.text == "the" and quote[i + 1].kind and (j > first or _opens_sentence(written, j, text))
             ):
-                quote_gap, i = quote_gap + said.gap, i + 1
+                quote_gap, i, added = quote_gap + said.gap, i + 1, True
                 continue
             else:
                 return None
@@ -43,7 +44,8 @@ def align(quote: Sequence[Token], written: Sequence[Token], first: int, text: st
         if j > first and not same_gap(quote[i - 1], said, seen):
             return None
         i, j = i + step[0], j + step[1]
-    if not (_opens(quote, written, first) and _closes(quote, written, j)):
+    # An article that is both dropped and added has moved, and the order of words is never forgiven.
+    if (dropped and added) or not (_opens(quote, written, first) and _closes(quote, written, j)):
         return None
     start, end = written[first].start, written[j - 1].end
     start -= _shared(quote[1].gap[::-1], text[written[first - 1].end : start][::-1])

@@ -10,7 +10,7 @@ from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation, Quote, Span
 from chartfleet.contracts.flags import Flag, Reason
 from gates.grounding import joined
-from gates.negation import affirms_quote, clipped_negation
+from gates.negation import affirms_quote, asks_for, clipped_negation
 from gates.outcome import Outcome
 from gates.quotes import Located, locate_quote, occurrences
 from gates.substance import too_slight
@@ -38,6 +38,7 @@ def check_citations(
     config: Gates,
     *,
     affirms: str | None = None,
+    question: str = "",
 ) -> CitationCheck:
     """Turn quotes into citations. `affirms` is the wording that the answer asserts, if it asserts any."""
     evidence = [span for span in evidence if span.document_id in documents]
@@ -55,7 +56,7 @@ def check_citations(
             dropped.append(_flag(Reason.QUOTE_TOO_SLIGHT, quote))
             continue
         affirming = config.verify_citations and affirms is not None and affirms_quote(affirms, quote.quote)
-        cited = _cite(quote, search, affirming)
+        cited = _cite(quote, search, question if affirming else None)
         if isinstance(cited, Citation):
             citations.setdefault((cited.document_id, cited.start, cited.end), cited)
         else:
@@ -104,7 +105,8 @@ class _Search:
         return locate_quote(quote.quote, chart, self.similarity) is not None
 
 
-def _cite(quote: Quote, search: _Search, affirming: bool) -> Citation | Flag:
+def _cite(quote: Quote, search: _Search, affirming: str | None) -> Citation | Flag:
+    """`affirming` is the question, if the answer to it affirms the quote."""
     named = [span for span in search.checked if span.document_id == quote.document_id]
     if cited := _first_sound(quote, search.matches(quote, named), affirming):
         return cited
@@ -120,12 +122,13 @@ def _cite(quote: Quote, search: _Search, affirming: bool) -> Citation | Flag:
 
 
 def _first_sound(
-    quote: Quote, matches: Iterator[tuple[Document, Located]], affirming: bool
+    quote: Quote, matches: Iterator[tuple[Document, Located]], affirming: str | None
 ) -> Citation | Flag | None:
     """The first match that is not clipped of a negation, else a flag if all of them are."""
     flag = None
     for document, (start, end) in islice(matches, _MAX_OCCURRENCES):
-        if affirming and (denial := clipped_negation(document.text, start, end)):
+        denial = affirming is not None and clipped_negation(document.text, start, end)
+        if denial and not asks_for(denial, affirming or ""):
             flag = flag or _flag(Reason.NEGATION_CLIPPED, quote, f'; left out: "{denial}"')
             continue
         return Citation(

@@ -25,7 +25,7 @@ _SPELLINGS = (
     rf"{_START}(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
     rf"{_START}(?<!\d{{4}}-)(?P<either>\d\d?)(?P<by>[-/.])(?P<other>\d\d?)(?P=by)"
     rf"(?P<year>[12]\d{{3}}|\d\d(?!\s?(?:mg|mcg|units)\b)){_END}",
-    rf"{_START}(?P<either>\d\d?) ?(?P<by>[-/]) ?(?P<other>\d\d?) ?(?P=by) ?{_YEAR}(?!\d)",
+    rf"{_START}(?P<either>\d\d?) ?(?P<by>[-/.]) ?(?P<other>\d\d?) ?(?P=by) ?{_YEAR}(?!\d)",
     rf"{_MONTH}{_BREAK}(?:the\s+)?{_DAY}(?!\d){_BREAK}(?:of\s+)?{_YEAR}(?!\d)",
     rf"{_MONTH}{_BREAK}{_DAY}(?:,?\s?'|[-/])(?P<year>\d\d){_END}(?!{_BREAK}\d{{4}})",
     rf"{_START}{_DAY}(?:\s+(?:day\s+)?of)?{_BREAK}{_MONTH}{_BREAK}{_YEAR}(?!\d)",
@@ -41,6 +41,13 @@ _SPELLINGS = (
     rf"{_MONTH}\s{_OTHER_DAY}{_TO}{_DAY},?\s{_YEAR}(?!\d)",
     rf"{_START}(?<![\d-]){_DAY}(?={_TO}{_OTHER_DAY}\s{_MONTH},?\s{_YEAR}(?!\d))",
 )
+# Without a word that leads to a date, 3/4 is more likely a fraction or a score.
+_YEARLESS = (
+    rf"(?<!\d ){_MONTH}\s{_DAY}{_END}(?![\s-]?(?:mg|mcg|units)\b)",
+    rf"{_START}{_DAY}\s(?:of\s)?{_MONTH}(?!\s\d)",
+    rf"\b(?:on|since|dated|until)\s(?P<either>\d\d?)/(?P<other>\d\d?){_END}",
+)
+_HALF_A_YEAR = 183
 
 
 def dates_in(text: str) -> set[date]:
@@ -64,6 +71,18 @@ def find_dates(folded: str, month_leads: bool | None = None) -> Iterator[tuple[i
         for match in re.finditer(spelling, folded):
             if readings := _readings(match.groupdict(), month_leads):
                 yield match.start(), match.end(), readings
+
+
+def yearless_dates(folded: str, written: date, month_leads: bool | None) -> set[date]:
+    """What "on March 4" means in a note written on a known day: the March 4 within half a year of it."""
+    return {
+        reading
+        for spelling in _YEARLESS
+        for match in re.finditer(spelling, folded)
+        for year in range(written.year - 1, written.year + 2)
+        for reading in _readings(match.groupdict() | {"year": str(year)}, month_leads)
+        if abs((reading - written).days) < _HALF_A_YEAR
+    }
 
 
 def _readings(parts: dict[str, str], month_leads: bool | None) -> set[date]:

@@ -23,8 +23,12 @@ _NAMES = (
     r"|c?m\^?[23]|no one)\b"
 )
 # Only after such a word is "I" no pronoun and "IV" no route.
-_RANKED = rf"\b(?:stage|class|grade|type|level|nyha|asa|gold|killip)[\s:-]{{1,3}}({'|'.join(ROMAN)})[abc]?\b"
-_THOUSANDS = r"k\b|\sthousand\b"
+_RANKED = (
+    rf"\b(?:stage|class|grade|type|level|nyha|ckd|asa|gold|killip)[\s:-]{{1,3}}({'|'.join(ROMAN)})[abc]?\b"
+)
+_SCALES = {r"k\b|\sthousand\b": 10**3, r"\smillion\b": 10**6}
+# "230 000" is read as two numbers too.
+_SPACED_THOUSANDS = r"(?<![\d.,/])[1-9]\d{0,2}(?:[ ']\d{3}){1,3}(?!\d)"
 
 
 def numbers_in(text: str) -> list[tuple[Fraction, str]]:
@@ -35,11 +39,16 @@ def numbers_in(text: str) -> list[tuple[Fraction, str]]:
         if not folded[start:end].isdigit():
             numbers += [(Fraction(date.year), "") for date in dates]
             folded = folded[:start] + "_" * (end - start) + folded[end:]
-    for _, end, readings in find_numbers(folded):
+    for start, end, readings in find_numbers(folded):
         after = folded[end : end + 24]
         numbers += [(reading, after) for reading in readings]
-        if scale := re.match(_THOUSANDS, after):
-            numbers.append((readings[0] * 1000, after[scale.end() :]))
+        if folded.endswith("negative ", 0, start):
+            numbers.append((-readings[0], after))
+        for words, factor in _SCALES.items():
+            if scale := re.match(words, after):
+                numbers.append((readings[0] * factor, after[scale.end() :]))
+    for spaced in re.finditer(_SPACED_THOUSANDS, folded):
+        numbers.append((Fraction(re.sub(r"\D", "", spaced[0])), folded[spaced.end() : spaced.end() + 24]))
     return numbers + [(Fraction(ROMAN[numeral]), "") for numeral in re.findall(_RANKED, folded)]
 
 

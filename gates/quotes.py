@@ -1,5 +1,6 @@
 """Find a model's quote in a text, forgiving only differences that are known to be harmless."""
 
+import string
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -91,3 +92,7 @@ def _verbatim(quote: str, lead: int, text: str, start: int, end: int) -> Iterato
 def _alike(quote: str, text: str, start: int, end: int, *, with_slips: bool) -> Iterator[Place]:
     for earliest, latest, stop in places(quote, text[start:end], with_slips=with_slips):
         yield Place(start + earliest, start + latest, start + stop)
+
+
+# A first search fills the character tables and NumPy's own caches, which alone takes longer than a quote may.
+locate_quote("Ready sample of 1 quote", f"{string.printable} “ﬁ” ready: sample of the 1 qoute.")

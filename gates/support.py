@@ -8,14 +8,18 @@ from chartfleet.contracts.config import Gates
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.evidence import Citation
 from chartfleet.contracts.flags import Flag, Reason
-from gates.dates import dates_in, find_dates, month_first
+from gates.dates import find_dates, month_first, yearless_dates
 from gates.numbers import numbers_in
 from gates.outcome import Outcome
 from gates.tokens import fold
 from gates.units import in_another_unit
 
 _NEARBY_CHARS = 3000
-_NONE_OF = re.compile(r"\b(?:no|denie[sd])\s+(?:(?:any|recent|further|new)\s+)*(\w+)|(\w+)[:?]\s*none\b")
+_NONE_OF = re.compile(
+    r"\b(?:no|denie[sd]|never|(?:has|have|had)\s+not)\s+(?:(?:had|been|any|recent|further|new|known)\s+)*(\w+)"
+    r"|(\w+)[:?]\s*none\b"
+)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b|\d/\d\d?/\d\d\b|'\d\d\b|\byears?\b")
 
 
 def check_support(
@@ -31,7 +35,7 @@ def check_support(
     stated: set[float | date] = set()
     for cited in citations:
         if isinstance(values[0], date):
-            stated |= _dates(cited, documents[cited.document_id].text)
+            stated |= _dates(cited, documents[cited.document_id])
         else:
             numbers = numbers_in(cited.quote)
             stated |= {float(number) for number, after in numbers if not in_another_unit(after, question)}
@@ -43,14 +47,20 @@ def check_support(
 
 def _states_none(quote: str, question: str) -> bool:
     """Zero is mostly spelt "no falls" or "Falls: none". What is denied must be what is asked about."""
-    asked = {word.removesuffix("s") for word in re.findall(r"\w{4,}", fold(question))}
-    return any("".join(denied).removesuffix("s") in asked for denied in _NONE_OF.findall(fold(quote)))
+    asked = {_stem(fold(word)) for word in re.findall(r"\w{4,}|\b[A-Z]{2,}", question)}
+    return any(_stem("".join(denied)) in asked for denied in _NONE_OF.findall(fold(quote)))
 
 
-def _dates(cited: Citation, text: str) -> set[date]:
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(?:s|e[dns]?|ations?)\Z", "", word)
+
+
+def _dates(cited: Citation, document: Document) -> set[date]:
     """03/04/2026 is read as the dates around it are written, and both ways where they do not tell."""
-    readings = dates_in(cited.quote)
-    if len(readings) < 2:
-        return readings
-    order = month_first(text[max(0, cited.start - _NEARBY_CHARS) : cited.end + _NEARBY_CHARS])
-    return {reading for _, _, found in find_dates(fold(cited.quote), order) for reading in found}
+    quote = fold(cited.quote)
+    order = month_first(document.text[max(0, cited.start - _NEARBY_CHARS) : cited.end + _NEARBY_CHARS])
+    dates = {reading for _, _, found in find_dates(quote, order) for reading in found}
+    # A sentence that speaks of any year may not mean the note's.
+    if document.date and not _YEAR.search(cited.context):
+        dates |= yearless_dates(quote, document.date, order)
+    return dates

@@ -109,7 +109,7 @@ def tokenize(text: str) -> list[Token]:
         kind = WORD if kinds[start] == _MARK else kinds[start]
         tokens.append(Token(folded[start:end], kind, start, end, folded[last:start]))
         last = end
-    if not text.isascii():
+    if not text.isascii() and any(len(_FOLDED[ord(char)]) != 1 for char in set(text)):
         ends = accumulate(len(_FOLDED[ord(char)]) for char in text)
         source: list[int] = []
         for index, end in enumerate(ends):

@@ -15,10 +15,11 @@ from gates.citations import check_citations
 from gates.confidence import check_confidence
 from gates.instructions import check_instructions
 from gates.negation import states_absence
+from gates.relatives import check_relatives
 from gates.support import check_support
 from runners.core.case import Drafts
 from runners.form_fill.conditions import unmet_conditions
-from runners.form_fill.values import convert, overlong, parts_of
+from runners.form_fill.values import convert, overlong, parts_of, shrugs
 
 
 def grade(drafts: Drafts[Form]) -> dict[int, ItemResult]:
@@ -29,7 +30,7 @@ def grade(drafts: Drafts[Form]) -> dict[int, ItemResult]:
         field, draft = drafts.spec.fields[position], drafted.draft
         if not isinstance(draft, FieldDraft):
             raise TypeError(f"item {position} of a form holds a draft of kind {draft.kind}")
-        grader = _Grader(drafted.evidence, drafts.documents, drafts.config.gates)
+        grader = _Grader(drafted.evidence, drafts.documents, drafts.config.gates, drafts.spec)
         results[position] = grader.field(field, draft)
         proposals[position] = _words(draft.proposed)
     unmet = unmet_conditions(drafts.spec, {result.id: result for result in results.values()})
@@ -47,6 +48,7 @@ class _Grader:
     evidence: Sequence[Span]
     documents: Mapping[str, Document]
     config: Gates
+    form: Form
 
     def field(self, field: Field, draft: FieldDraft) -> ItemResult:
         if field.unsupported:
@@ -67,16 +69,25 @@ class _Grader:
         too_long = Flag(reason=Reason.TOO_LONG, detail=f"{length} characters; limit {field.max_chars}")
         return first.model_copy(update={"flags": [*first.flags, too_long]})
 
-    def _submission(self, field: Field, said: Submission, yes: str = "yes") -> ItemResult:
+    def _submission(self, field: Field, said: Submission, box: str | None = None) -> ItemResult:
         confidence = said.confidence if said.confidence is not None and 0 <= said.confidence <= 1 else None
-        if not parts_of(said.value):
+        if not parts_of(said.value) or shrugs(field, said.value, (each.quote for each in said.citations)):
             return ItemResult(id=field.id, status=Status.NO_ANSWER)
         value = convert(field, said.value or "")
         values = [] if value is None else value if isinstance(value, list) else [value]
         cited = check_citations(
-            said.citations, self.evidence, self.documents, self.config, affirms=_affirmed(values, yes)
+            said.citations,
+            self.evidence,
+            self.documents,
+            self.config,
+            affirms=_affirmed(values, box or "yes"),
+            question=field.question,
         )
         outcomes = [cited.outcome, check_instructions(cited.citations, self.documents)]
+        if self.config.verify_citations:
+            asked = f"{self.form.id} {self.form.title or ''} {field.id} {field.question}"
+            claims = [box or _claim(field, each) for each in values]
+            outcomes.append(check_relatives(claims, asked, cited.citations, self.documents))
         # An answer that is allowed to stand with no quote has none to find its value in.
         if cited.citations and not field.derived:
             quantities = _quantities(field, values)
@@ -137,7 +148,7 @@ class _Grader:
 
     def _box(self, field: Field, box: str, said: Submission) -> ItemResult:
         return self._submission(
-            Field(id=field.id, question=box or field.id, type=FieldType.BOOLEAN), said, box
+            Field(id=field.id, question=field.question, type=FieldType.BOOLEAN), said, box
         )
 
 
@@ -150,6 +161,12 @@ def _affirmed(values: Sequence[Scalar], yes: str) -> str | None:
     wordings = [yes if value is True else str(value) for value in values if value is not False]
     # A denial in one value of a list must not excuse a clipped quote for another.
     return "; ".join([wording for wording in wordings if not states_absence(wording)] or wordings) or None
+
+
+def _claim(field: Field, value: Scalar) -> str:
+    """The words that a quote would give a value in. A yes, a no or a date has only its question's."""
+    wordless = isinstance(value, bool) or field.type is FieldType.DATE or str(value).lower() in ("yes", "no")
+    return field.question if wordless else str(value)
 
 
 def _quantities(field: Field, values: Sequence[Scalar]) -> list[float | date]:

@@ -1,5 +1,7 @@
 """submit_answer: the call that ends the field agent's loop."""
 
+import json
+from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated
 
@@ -19,6 +21,14 @@ def _as_text(given: object) -> object:
         return format(Decimal(repr(given)), "f")
     # PostgreSQL cannot store NUL.
     return given.replace("\0", " ").strip() if isinstance(given, str) else given
+
+
+def _unpacked(given: object) -> object:
+    """Models also send a list as a string of JSON."""
+    if isinstance(given, str) and given.lstrip().startswith(('["', "[{", "[]")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(given)
+    return given
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
@@ -44,7 +54,16 @@ class Answer(Arguments):
     @field_validator("citations", mode="before")
     @classmethod
     def _listed(cls, given: object) -> object:
-        return [given] if isinstance(given, dict) else given or []
+        """A quote without its document is still looked for in all that was shown."""
+        given = _unpacked(given) or []
+        listed = given if isinstance(given, list) else [given]
+        cited = (each if isinstance(each, dict) else {"quote": each} for each in listed)
+        return [each | {"document_id": each.get("document_id") or ""} for each in cited]
+
+    @field_validator("value", mode="before")
+    @classmethod
+    def _as_given(cls, given: object) -> object:
+        return _unpacked(given)
 
     @field_validator("confidence")
     @classmethod
@@ -57,7 +76,7 @@ class Answer(Arguments):
     def submission(self) -> Submission:
         value = tuple(filter(None, self.value)) if isinstance(self.value, list) else self.value
         return Submission(
-            value=value if value and value != "null" else None,
+            value=value if value and value not in ("null", "NULL") else None,
             citations=tuple(Quote(document_id=each.document_id, quote=each.quote) for each in self.citations),
             confidence=self.confidence,
         )

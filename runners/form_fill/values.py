@@ -1,6 +1,7 @@
 """From the words that a model submitted to a value of the field's type."""
 
 import re
+from collections.abc import Iterable
 
 from chartfleet.contracts.forms import Field, FieldType
 from chartfleet.contracts.results import Scalar
@@ -11,7 +12,16 @@ from gates.units import in_another_unit
 
 _LISTS = (FieldType.MULTI_CHOICE, FieldType.CHECKBOX_GROUP)
 _MAX_QUANTITY_CHARS = 100
-_BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_BOOLEANS = {
+    **dict.fromkeys(("yes", "y", "true", "checked"), True),
+    **dict.fromkeys(("no", "n", "false", "unchecked"), False),
+}
+_SHRUG = re.compile(
+    r"(?:unknown|n/a|no (?:information|data|answer|mention|documentation)(?: found| available)?"
+    r"|none (?:documented|found|mentioned)|(?:unable to|cannot) (?:be )?determined?"
+    r"|not (?:documented|found|mentioned|stated|specified|recorded|available|provided)|not(?= in ))"
+    r"(?: (?:in|from) (?:the |this )?(?:chart|records?|notes?|documents?))?"
+)
 _UNIT = re.compile(r"[\s-]*(?:%|[^\W\d][^\d<>=~+,;]{0,24}|/\s?(?:10|100|[^\W\d]+))?[.\s]*")
 # After a number, these make it a bound, a guess or another number.
 _NOT_A_UNIT = re.compile(
@@ -28,6 +38,14 @@ def overlong(field: Field, said: str | tuple[str, ...] | None) -> int | None:
     """The length of text that is over the field's max_chars."""
     length = max(map(len, parts_of(said)), default=0)
     return length if field.type is FieldType.TEXT and field.max_chars and length > field.max_chars else None
+
+
+def shrugs(field: Field, said: str | tuple[str, ...] | None, quotes: Iterable[str]) -> bool:
+    """Whether the words only say that the chart is silent. "Unknown" is a value if it is an option or quoted."""
+    words = " ".join(parts_of(said))
+    if not _SHRUG.fullmatch(_plain(words)) or _option(field, words):
+        return False
+    return not any(_plain(words) in _plain(quote) for quote in quotes)
 
 
 def convert(field: Field, said: str | tuple[str, ...]) -> Scalar | list[Scalar] | None:

@@ -125,7 +125,7 @@ def test_a_quote_too_slight_to_prove_anything_does_not_count(quote):
 
 
 @pytest.mark.parametrize(
-    "quote", ["NKDA", "DNR", "Weight 177 lb", "Sex: F", "120/80", "5 mg", "No CP", "胸痛"]
+    "quote", ["NKDA", "DNR", "Weight 177 lb", "Sex: F", "120/80", "5 mg", "No CP", "胸痛", "Plan: PT"]
 )
 def test_short_real_evidence_counts(quote):
     assert check(quote, cites=Document(text=f"Text: {quote} here")).citations
@@ -190,6 +190,21 @@ def clipped(marked, affirms="yes"):
         "CT failed to show «pneumonia».",
         "Does not smoke and walks without «a walker».",
         "ROS: +cough -«chest pain»",
+        "She is free from «chest pain».",
+        "Lungs are clear of «infiltrates».",
+        "«Chest pain»: denies at this time",
+        "«Fever», chills and cough are denied.",
+        "«Murmur» not appreciated.",
+        "«Diabetes»:\nNo",
+        "«Homebound» ..... No",
+        "No history of MI, «type 2 diabetes», stroke.",
+        "She does not have a history of asthma, «diabetes», gout.",
+        "Wound without redness, «drainage», odor.",
+        "Ø «chest pain»",
+        "Nothing to suggest «pneumonia».",
+        "Denies:\n1. cough\n2. «chest pain»",
+        "Absent: «pedal pulses»",
+        "Negative «Homans sign».",
     ],
 )
 def test_a_quote_clipped_of_its_negation_cannot_support_an_answer_that_affirms(marked):
@@ -236,6 +251,16 @@ def test_a_quote_clipped_of_its_negation_cannot_support_an_answer_that_affirms(m
         "«Uses a walker» no longer than an hour.",
         "«Tested on 03/01/2026» was negative.",
         "Plan:\n- no driving\n- «continue Lasix»",
+        "No known allergies, «on warfarin».",
+        "No pain when «using the walker».",
+        "Cannot lie flat as «she has orthopnea».",
+        "Denies side effects from «metformin».",
+        "Never misses «her insulin».",
+        "Diabetes without complications, «hypertension», gout.",
+        "A man without prior illness, seen at the clinic with fever, «productive cough», and chills.",
+        "Gram-negative «bacteremia».",
+        "Negative pressure «wound therapy».",
+        "She had «a fever», and cultures were negative.",
     ],
 )
 def test_a_negation_that_does_not_govern_the_quote_leaves_it_alone(marked):

@@ -164,6 +164,7 @@ ALTERED = [
     ("pressure raises at night", "pressure arises at night"),
     ("Pain: no worse today", "Pain: no, worse today"),
     ("体重90公斤", "体重80公斤"),
+    ("swelling in right the foot", "swelling in the right foot"),
 ]
 
 # The quote is in the text letter for letter, and cuts a word or a number.

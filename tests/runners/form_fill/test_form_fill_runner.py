@@ -262,11 +262,27 @@ class TestPrompt:
         ({"value": [1, "a\0b", ""], "why": "extra"}, ("1", "a b"), None),
         ({"value": " ", "citations": {"document_id": "d", "quote": "q", "page": 1}}, None, None),
         ({"value": []}, None, None),
+        ({"value": '["cane", "walker"]', "citations": "[]"}, ("cane", "walker"), None),
+        ({"value": '["unclosed'}, '["unclosed', None),
     ],
 )
 def test_submit_answer_is_read_leniently(given, value, confidence):
     answer = fill(Model(use("submit_answer", **given)), PRELOAD).result.draft.answer
     assert (answer.value, answer.confidence) == (value, confidence)
+
+
+@pytest.mark.parametrize(
+    "citations",
+    [
+        "Weight today 177 lb",
+        ["Weight today 177 lb"],
+        '[{"document_id": null, "quote": "Weight today 177 lb"}]',
+    ],
+)
+def test_a_quote_in_an_odd_shape_still_meets_the_gates(citations):
+    reply = use("submit_answer", value="177", citations=citations, confidence=0.9)
+    assert graded(fill(Model(fetch(), reply))).citations[0].document_id == VISIT.id
+    assert graded(fill(Model(fetch(ADMISSION), reply))).status == "no_answer"
 
 
 class TestJudgingStoredEvidence:

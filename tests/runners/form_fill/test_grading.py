@@ -36,7 +36,7 @@ def graded(fields, drafts, note=NOTE, **gates):
 
 
 def one(draft, note=NOTE, gates=None, **field):
-    return graded([field], [draft], note, **gates or {})["f"]
+    return graded([field], [draft], note, **gates or {})[field.get("id", "f")]
 
 
 def verdict(result):
@@ -306,3 +306,112 @@ def test_a_long_chain_is_decided_in_dependency_order(root, status):
     fields = [{"id": str(n), **when(str(n + 1), "=", "walker")} for n in range(1100)] + [{"id": "1100"}]
     results = graded(fields, [said("walker")] * 1100 + [said(root)])
     assert {results[str(n)].status for n in range(1100)} == {status}
+
+
+def quoting(marked, value, date=None, **field):
+    """The result of an answer that quotes the words between « and », or all of them."""
+    quote = marked.partition("«")[2].partition("»")[0] or marked
+    note = Document(text=marked.replace("«", "").replace("»", ""), date=date)
+    return one(said(value, quote), note, **field)
+
+
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [("Which vaccine did she decline?", "answered"), ("Which vaccine was given? (no if none)", "no_answer")],
+)
+def test_a_question_may_supply_the_denial_that_a_quote_leaves_out(question, status):
+    assert quoting("Refused «the flu vaccine».", "flu", question=question).status == status
+
+
+@pytest.mark.parametrize(
+    ("note", "question", "value", "ships"),
+    [
+        ("Platelets 230 000/μl", "Platelets?", "230000", True),
+        ("Given 1.2 million units", "Dose?", "1200000", True),
+        ("T-score of negative 2.5", "T-score?", "-2.5", True),
+        ("Has CKD III", "Stage?", "3", True),
+        ("She has not fallen.", "How many falls?", "0", True),
+        ("Has had no ER visits.", "How many ER visits?", "0", True),
+        ("No injury from her falls.", "How many falls?", "0", False),
+    ],
+)
+def test_a_number_counts_in_any_usual_spelling(note, question, value, ships):
+    assert (quoting(note, value, type="number", question=question).status == "answered") is ships
+
+
+@pytest.mark.parametrize(
+    ("note", "value", "ships"),
+    [
+        ("She fell on 3/4 at home.", "2026-03-04", True),
+        ("She fell March 4th.", "2026-03-04", True),
+        ("She fell on 28 December.", "2025-12-28", True),
+        ("She fell on 28 December.", "2026-12-28", False),
+        ("She fell March 4th.", "2025-03-04", False),
+        ("She «fell on March 4», 2019.", "2026-03-04", False),
+        ("Two years ago she «fell on March 4».", "2026-03-04", False),
+        ("Takes 3/4 tablet.", "2026-03-04", False),
+    ],
+)
+def test_a_date_without_a_year_takes_it_from_a_dated_note(note, value, ships):
+    assert (quoting(note, value, dt.date(2026, 3, 9), type="date").status == "answered") is ships
+    assert quoting(note, value, type="date").status == "no_answer"
+
+
+DIABETIC = {"type": "boolean", "question": "Does the patient have diabetes?"}
+ALLERGY = {"question": "Drug allergies?"}
+CONDITIONS = {"type": "multi_choice", "question": "Conditions?", "options": ["asthma", "diabetes"]}
+
+
+@pytest.mark.parametrize(
+    ("note", "value", "field"),
+    [
+        ("Her sister is allergic to penicillin.", "penicillin", ALLERGY),
+        ("The patient's mother has a «penicillin allergy».", "Penicillin", ALLERGY),
+        ("Mother has «type 2 diabetes».", "yes", DIABETIC),
+        ("Father: «diabetes», gout", "yes", DIABETIC),
+        ("Family history: gout, «diabetes».", "yes", DIABETIC),
+        ("No family history of diabetes.", "no", DIABETIC),
+        ("## Family history\n\n- gout\n- «diabetes»", "yes", DIABETIC),
+        ("«Diabetes» in her maternal aunt.", "yes", DIABETIC),
+        ("She has asthma and her brother has diabetes.", ("asthma", "diabetes"), CONDITIONS),
+        ("Her brother takes furosemide 80 mg.", "80", {"type": "number", "question": "Furosemide dose?"}),
+    ],
+)
+def test_a_relatives_health_is_not_the_patients(note, value, field):
+    assert [flag.reason for flag in quoting(note, value, **field).flags] == ["about_a_relative"]
+
+
+@pytest.mark.parametrize(
+    ("note", "value", "field"),
+    [
+        ("Mother has diabetes.", "yes", {**DIABETIC, "question": "Family history of diabetes?"}),
+        ("Mother has diabetes.", "yes", {**DIABETIC, "id": "fh_diabetes", "question": "Diabetes"}),
+        ("Mother has diabetes.", "yes", {**DIABETIC, "question": "At risk of diabetes?"}),
+        ("Wife has dementia.", "dementia", {"question": "What limits the caregiver?"}),
+        ("Wife has dementia.", "wife has dementia", {"question": "Barriers to care?"}),
+        ("Daughter has power of attorney.", "yes", {**DIABETIC, "question": "Power of attorney?"}),
+        ("Her son has been managing her diabetes.", "yes", DIABETIC),
+        ("Daughter has concerns about diabetes control.", "yes", DIABETIC),
+        ("Daughter reports a history of diabetes.", "yes", DIABETIC),
+        ("Brought in by her mother with a history of diabetes.", "yes", DIABETIC),
+        ("A 70-year-old grandmother with diabetes.", "yes", DIABETIC),
+        ("Mother has asthma, but she herself has «diabetes».", "yes", DIABETIC),
+        ("Mother has diabetes. Her own diabetes is controlled.", "yes", DIABETIC),
+        ("Smoking, family history of stroke, «diabetes».", "yes", DIABETIC),
+        ("Personal and family history of diabetes.", "yes", DIABETIC),
+        ("FH: stroke. PMH: «diabetes».", "yes", DIABETIC),
+        ("Family history\nStroke\nProblems\n«Diabetes»", "yes", DIABETIC),
+        ("Family history:\nProblems: «diabetes»", "yes", DIABETIC),
+    ],
+)
+def test_a_relative_who_is_asked_about_or_only_helps_holds_nothing_back(note, value, field):
+    assert quoting(note, value, **field).status == "answered"
+
+
+@pytest.mark.parametrize(
+    "words", ["Not documented", "not found in the chart.", "Not in chart", "N/A", "unknown"]
+)
+def test_words_for_silence_are_no_value_unless_the_chart_or_the_form_has_them(words):
+    assert verdict(one(said(words))) == ("no_answer", None, None, [])
+    assert quoting(f"Blood group: {words}", words).value == words
+    assert one(said(words), type="choice", options=[words, "walker"]).value == words

@@ -81,6 +81,8 @@ class Field(Frozen):
     """A checkbox group of which exactly one box may be ticked."""
     repeats: bool = False
     """A text, number or date field that takes a list of values."""
+    first_only: bool = False
+    """It belongs to a group that repeats, of which only one repetition is filled."""
     open: bool = False
     """A choice that also takes a value outside its options."""
     when: tuple[Condition, ...] = ()

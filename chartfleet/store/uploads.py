@@ -126,7 +126,7 @@ def _row(upload: Upload, options: ReadOptions) -> dict[str, Any]:
     return {"name": name, "content": content, "details": details, "digest": fingerprint}
 
 
-def _read(rows: Sequence[sa.Row[Any]], owner: Owner) -> _Read:
+def _read(rows: Sequence[sa.Row[*tuple[Any, ...]]], owner: Owner) -> _Read:
     from chartfleet.formats.charts import read_charts
     from chartfleet.formats.charts.choosing import find
 
@@ -171,7 +171,7 @@ def _finish(connection: sa.Connection, owner: Owner, read: dict[str, _Read]) -> 
     _supersede(connection, owner, done)
 
 
-def _supersede(connection: sa.Connection, owner: Owner, done: Sequence[sa.Row[Any]]) -> None:
+def _supersede(connection: sa.Connection, owner: Owner, done: Sequence[sa.Row[*tuple[Any, ...]]]) -> None:
     """Stop listing as unread a file that is now amended, or given again with other options."""
     mine = charts.owned(uploads, owner)
     latest = {name: row for row in sorted(done, key=lambda row: row.id) for name in _names(row)}
@@ -182,7 +182,7 @@ def _supersede(connection: sa.Connection, owner: Owner, done: Sequence[sa.Row[An
             connection.execute(sa.update(uploads).where(mine, uploads.c.id == old.id).values(skipped=None))
 
 
-def _names(row: sa.Row[Any]) -> list[object]:
+def _names(row: sa.Row[*tuple[Any, ...]]) -> list[object]:
     """What a later upload of the same file shares with this one."""
     external_id = row.details.get("file", {}).get("external_id")
     return [(row.name, row.digest.partition(":")[0]), *filter(None, [external_id])]

@@ -109,6 +109,7 @@ def _details(field: "Field") -> list[str]:
     lines = [" | ".join(field.options)]
     lines += [f"at most {field.max_chars} characters"] if field.max_chars else []
     lines += [name for name in ("derived", "exclusive", "repeats", "open") if getattr(field, name)]
+    lines += ["its group repeats, and is filled once"] if field.first_only else []
     for condition in field.when:
         lines.append(
             "when " + " or ".join(f"{test.field} {test.operator} {test.value}" for test in condition.any)

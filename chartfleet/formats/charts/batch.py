@@ -7,10 +7,10 @@ from chartfleet.contracts.base import digest
 from chartfleet.contracts.documents import ChartFile, PatientChart, ReadOptions, Skipped
 from chartfleet.formats import limits
 from chartfleet.formats.charts.fhir.documents import FhirReader
-from chartfleet.formats.charts.identity import corrected, settle, within
+from chartfleet.formats.charts.identity import corrected, noticed, settle, within
 from chartfleet.formats.charts.patients import Patient, Person, group
 from chartfleet.formats.charts.recognise import read_any
-from chartfleet.formats.charts.source import Batch, Entry, Source
+from chartfleet.formats.charts.source import Batch, Entry, Notice, Source
 
 _UNCLAIMED = "it does not say which of the several patients it is about; add it by itself, with --patient"
 
@@ -20,6 +20,7 @@ def read_batch(files: Sequence[ChartFile], options: ReadOptions) -> list[Patient
     entries = [entry for file in files for entry in Source(batch, file).read(file.content)]
     entries += FhirReader(batch).entries()
     sources = [entry.source for entry in entries] + [source for source, _ in batch.skipped + batch.retracted]
+    sources += (notice.source for notice in batch.notices)
     patients, vague = group(dict.fromkeys(source.person for source in sources if source.person))
     if len(patients) <= 1:
         only = patients[0] if patients else Patient(Person())
@@ -30,6 +31,8 @@ def read_batch(files: Sequence[ChartFile], options: ReadOptions) -> list[Patient
     def owner(source: Source) -> Patient | None:
         return patients[0] if len(patients) == 1 else owners.get(source.person) if source.person else None
 
+    entries, unmatched = noticed(entries, batch.notices, owner)
+    batch.skipped += ((notice.source, Notice.UNREAD) for notice in unmatched)
     held: dict[Patient | None, list[Entry]] = defaultdict(list)
     for entry in corrected(entries, files):
         held[owner(entry.source)].append(entry)

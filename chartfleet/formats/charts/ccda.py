@@ -3,7 +3,7 @@
 import base64
 import datetime as dt
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from chartfleet.contracts.documents import Document, Signature
 from chartfleet.contracts.errors import BadInput
@@ -15,7 +15,9 @@ from chartfleet.formats.charts.patients import UNKNOWN, Person, group
 from chartfleet.formats.charts.signatures import split_credential
 from chartfleet.formats.charts.source import Entry, Source, numbered
 
-_ENCOUNTER = "componentOf/encompassingEncounter/effectiveTime"
+_ROLES = {"ECON": "emergency contact", "NOK": "next of kin", "CAREGIVER": "caregiver", "GUAR": "guarantor"}
+_STAY = "componentOf/encompassingEncounter"
+_ENCOUNTER = f"{_STAY}/effectiveTime"
 _SERVICE = "documentationOf/serviceEvent/effectiveTime"
 
 
@@ -46,7 +48,11 @@ def read_ccda(root: Element, source: Source) -> list[Entry]:
         entries.insert(0, Entry(source, Document(text=text)))
     entries = [entry.amended(**known) for entry in entries]
     for media in root.xpath("//section//value[@mediaType] | //section//text[@representation='B64']"):
-        entries += _embedded(media, source.part(f"line {media.sourceline}"))
+        # A note within a summary has the day of its own act.
+        stamps = media.xpath("../effectiveTime/@value | ../effectiveTime/low/@value")
+        day = next(filter(None, map(stamp_date, stamps)), None)
+        part = source.part(f"line {media.sourceline}")
+        entries += (entry.amended(date=day) for entry in _embedded(media, part))
     number = _attribute(root, "versionNumber", "value")
     version = (int(number),) if number.isdecimal() and _id(root.find("setId")) else ()
     return numbered(entries, name, version=version, alias=_id(root.find("id")))
@@ -117,7 +123,7 @@ def _header(root: Element) -> Iterator[str]:
 
     role = "recordTarget/patientRole"
     person = _person(found) if (found := root.find(role)) is not None else Person()
-    fields = {
+    fields: dict[str, Iterable[str]] = {
         "Patient": person.names,
         "Date of birth": [stamp_text(_attribute(root, f"{role}/patient/birthTime", "value")[:8])],
         "Sex": [person.sex or ""],
@@ -131,14 +137,25 @@ def _header(root: Element) -> Iterator[str]:
             concept(each) for each in root.iterfind(f"{role}/patient/languageCommunication/languageCode")
         ],
         "Guardian": names(f"{role}/patient/guardian/guardianPerson/name"),
+        "Died": [stamp_text(_attribute(root, f"{role}/patient/deceasedTime", "value")[:8])],
+        "Related person": map(_related, root.xpath("participant/associatedEntity | informant/relatedEntity")),
         "Author": names("author/assignedAuthor/assignedPerson/name"),
         "Care team": names("documentationOf/serviceEvent/performer/assignedEntity/assignedPerson/name"),
         "Organization": texts("custodian/assignedCustodian/representedCustodianOrganization/name"),
         "Encounter": [when(root.find(_ENCOUNTER))],
+        "Encounter clinician": names(f"{_STAY}/*/assignedEntity/assignedPerson/name"),
+        "Discharge disposition": [concept(root.find(f"{_STAY}/dischargeDispositionCode"))],
     }
     for label, values in fields.items():
         if value := "; ".join(dict.fromkeys(filter(None, values))):
             yield f"{label}: {value}"
+
+
+def _related(entity: Element) -> str:
+    name = person_name(entity.find("*/name"))
+    phones = [each.get("value", "").split(":")[-1] for each in entity.iterfind("telecom")]
+    details = [_ROLES.get(entity.get("classCode", "")), concept(entity.find("code")), *phones]
+    return name and ", ".join(filter(None, [name, *details]))
 
 
 def _section(section: Element, renderer: Entries) -> str:

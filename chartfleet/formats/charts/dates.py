@@ -8,7 +8,7 @@ from chartfleet.contracts.documents import DateOrder
 from chartfleet.contracts.errors import BadInput
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
+MONTH = (
     r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
@@ -18,9 +18,9 @@ _EITHER_WAY = re.compile(rf"(?<![\w/.-])(?P<m>\d\d?)(?P<s>[/.-]) ?(?P<d>\d\d?)(?
 _SPELLINGS = (
     re.compile(r"(?<!\d)(?P<y>\d{4})[/.-](?P<m>\d\d?)[/.-](?P<d>\d\d?)(?!\d)"),
     _EITHER_WAY,
-    re.compile(rf"\b{_MONTH}[ -]{_DAY}(?:, ?|[ -]){_YEAR}", re.I),
-    re.compile(rf"\b{_DAY}(?: of |[ /-]|\. )?{_MONTH},?[ /-]?{_YEAR}", re.I),
-    re.compile(rf"\b(?P<y>\d{{4}})[ -]{_MONTH}[ -]{_DAY}\b", re.I),
+    re.compile(rf"\b{MONTH}[ -]{_DAY}(?:, ?|[ -]){_YEAR}", re.I),
+    re.compile(rf"\b{_DAY}(?: of |[ /-]|\. )?{MONTH},?[ /-]?{_YEAR}", re.I),
+    re.compile(rf"\b(?P<y>\d{{4}})[ -]{MONTH}[ -]{_DAY}\b", re.I),
     re.compile(r"^(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)(?:\d\d){0,3}(?!\d)"),
 )
 

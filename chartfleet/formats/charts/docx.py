@@ -2,27 +2,30 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from chartfleet.formats.charts.markup import Element, parse_xml, raised, row_text, struck
+from chartfleet.formats.charts.markup import Element, parse_xml, raised, row_text, span, struck
 from chartfleet.formats.charts.notes import note
 from chartfleet.formats.charts.source import Entry, Source
+from chartfleet.formats.charts.symbols import as_shown
 from chartfleet.formats.text import decode
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Tracked deletions, formatting, and the second copy that Word keeps of each text box.
 _UNSEEN = frozenset({"del", "moveFrom", "pPr", "rPr", "Fallback"})
-_SYMBOLS = {"F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0A8": "☐", "F06F": "☐", "F0FC": "✓"}
-_SYMBOLS |= {"F0B0": "°", "F0B1": "±", "F06D": "µ", "F0A3": "≤", "F0B3": "≥"}
 
 
 def read_docx(archive: zipfile.ZipFile, source: Source) -> list[Entry]:
+    def parsed(name: str) -> Element:
+        return parse_xml(decode(archive.read(name), "utf-8"))
+
     texts = []
+    sheet = parsed("word/styles.xml") if "word/styles.xml" in archive.namelist() else ()
+    styles = {_value(style, ".", "styleId"): style for style in sheet if style.tag == "style"}
     for part in ("header", "document", "footnotes", "endnotes", "comments", "footer"):
         for name in sorted(archive.namelist()):
             if re.fullmatch(rf"word/{part}\d*\.xml", name):
-                texts.append(_text(parse_xml(decode(archive.read(name), "utf-8"))).strip())
+                texts.append(_text(parsed(name), styles).strip())
     for member in archive.infolist():
         if member.filename.startswith("word/media/"):
             source.part(member.filename).skip_picture(member.file_size)
@@ -34,11 +37,11 @@ def read_docx(archive: zipfile.ZipFile, source: Source) -> list[Entry]:
     return [note("\n".join(dict.fromkeys(filter(None, texts))), source)]
 
 
-def _text(element: Element) -> str:
-    return "".join(_pieces(element))
+def _text(element: Element, styles: Mapping[str, Element]) -> str:
+    return "".join(_pieces(element, styles))
 
 
-def _pieces(element: Element) -> Iterator[str]:
+def _pieces(element: Element, styles: Mapping[str, Element]) -> Iterator[str]:
     for child in element:
         tag = str(child.tag)
         if tag == "t":
@@ -46,24 +49,55 @@ def _pieces(element: Element) -> Iterator[str]:
         elif tag in _MARKS:
             yield _MARKS[tag]
         elif tag == "sym":
-            yield _SYMBOLS.get(child.get(f"{_W}char", "").upper(), "\ufffd")
+            yield as_shown(chr(int(_value(child, ".", "char") or "FFFD", 16)), _value(child, ".", "font"))
         elif tag == "checkBox":
             yield "☒" if _is_on(child, "checked" if child.find("checked") is not None else "default") else "☐"
+        elif tag == "ddList":
+            chosen = int(_value(child, "result") or _value(child, "default") or 0)
+            yield _value(child, f"listEntry[{chosen + 1}]")
         elif tag == "tr":
-            yield row_text([_text(cell) for cell in child if cell.tag in ("tc", "sdt")]) + "\n"
+            yield _row(child, styles) + "\n"
         elif tag == "r":
-            yield _run(child)
+            yield _run(child, styles)
+        elif tag == "txbxContent":
+            yield "\n" + _text(child, styles)
+        elif tag == "comment":
+            yield f"[comment: {_text(child, styles).strip()}]\n"
         elif tag not in _UNSEEN:
-            yield _text(child) + ("\n" if tag == "p" else "")
+            yield _text(child, styles) + ("\n" if tag == "p" else "")
 
 
-def _run(run: Element) -> str:
-    text = "" if _is_on(run, "rPr/vanish") else _text(run)
-    if _is_on(run, "rPr/strike") or _is_on(run, "rPr/dstrike"):
+def _row(row: Element, styles: Mapping[str, Element]) -> str:
+    cells = [""] * (span(before) if (before := _value(row, "trPr/gridBefore")).strip("0") else 0)
+    for cell in row.xpath("tc | sdt/sdtContent/tc"):
+        cells += [_text(cell, styles), *[""] * (span(_value(cell, "tcPr/gridSpan")) - 1)]
+    # A row of one cell, or that holds a table, only lays out the page.
+    is_layout = len(row.findall(".//tc")) == 1 or row.find("tc/tbl") is not None
+    return "".join(cells).strip() if is_layout else row_text(cells)
+
+
+def _run(run: Element, styles: Mapping[str, Element]) -> str:
+    holders = [run, styles.get(_value(run, "rPr/rStyle")), styles.get(_value(run, "../pPr/pStyle"))]
+    # The run's own formatting comes last, and so prevails over its styles'.
+    look = {
+        each.tag: each
+        for holder in reversed(holders)
+        if holder is not None
+        for each in holder.findall("rPr/*")
+    }
+    on = {tag for tag, each in look.items() if _is_on(each, ".")}
+    font = _value(look["rFonts"], ".", "ascii") if "rFonts" in look else ""
+    text = "" if "vanish" in on else as_shown(_text(run, styles), font)
+    if on & {"strike", "dstrike"}:
         return struck(text)
-    return text if run.find(f"rPr/vertAlign[@{_W}val='superscript']") is None else raised(text)
+    return raised(text) if "vertAlign" in look and _value(look["vertAlign"], ".") == "superscript" else text
 
 
 def _is_on(element: Element, path: str) -> bool:
-    switch = element.find(path)
-    return switch is not None and switch.get(f"{_W}val") not in ("0", "false", "off")
+    return element.find(path) is not None and _value(element, path) not in ("0", "false", "off")
+
+
+def _value(element: Element, path: str, name: str = "val") -> str:
+    """An attribute in any namespace, since a "strict" DOCX has its own."""
+    found = element.find(path)
+    return "" if found is None else next((v for key, v in found.items() if key.endswith(f"}}{name}")), "")

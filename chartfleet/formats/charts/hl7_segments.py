@@ -61,6 +61,9 @@ class Segment:
 
 def segments_of(message: str) -> Iterator[Segment]:
     marks = message[3:8] if message[7] != message[3] else message[3:7] + "&"
+    message = re.sub(
+        rf"\nADD{re.escape(marks[0])}", "", message
+    )  # It carries on a segment that was too long.
     # A line that opens no segment continues a text that held a line break.
     for line in re.split(rf"\n[ \t]*+(?=[A-Z][A-Z0-9]{{2}}{re.escape(marks[0])})", message.strip()):
         fields = line.strip().split(marks[0])

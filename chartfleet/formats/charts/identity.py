@@ -2,17 +2,33 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from chartfleet.contracts.base import digest
 from chartfleet.contracts.documents import ChartFile, Document
-from chartfleet.formats.charts.source import Entry
+from chartfleet.formats.charts.source import Entry, Notice, Source
 
 
 def within(file: ChartFile, name: str) -> str:
     """The identity of one of the many documents in a file."""
     return f"{file.external_id}/{name}" if file.external_id else name
+
+
+def noticed(
+    entries: Sequence[Entry], notices: Sequence[Notice], owner: Callable[[Source], object]
+) -> tuple[list[Entry], list[Notice]]:
+    """The entries with the signatures that later notices give them, and the notices of other documents."""
+    keys = [(owner(each.source), (each.document.source_id or "").partition("#")[0]) for each in entries]
+    latest = {(owner(each.source), each.source_id): each for each in sorted(notices, key=lambda n: n.version)}
+    signed = [
+        entry.amended(signatures=latest[key].signatures)
+        if key in latest and entry.version and entry.version < latest[key].version
+        else entry
+        for key, entry in zip(keys, entries, strict=True)
+    ]
+    known = set(keys)
+    return signed, [each for each in notices if (owner(each.source), each.source_id) not in known]
 
 
 def corrected(entries: Sequence[Entry], files: Sequence[ChartFile]) -> Iterator[Entry]:

@@ -7,6 +7,7 @@ from lxml import etree
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.formats import limits
+from chartfleet.formats.charts.symbols import as_shown
 
 Element = etree._Element
 
@@ -17,6 +18,9 @@ _BLOCKS = frozenset(
     """.split()  # noqa: SIM905
 )
 _UNSEEN = frozenset({"head", "script", "style", "template", "title"})
+_SPAN = 100  # Of a cell, in rows or columns.
+_REPEATED_CHARS = 200
+_CLASS_RULE = re.compile(r"(?:^|[},])\s*+\w*+\.([\w-]++)\s*+(?=(?:,[^{}]{0,200})?\{[^{}]{0,999}line-through)")
 
 
 def parse_xml(text: str) -> Element:
@@ -46,6 +50,10 @@ def parse_html(text: str) -> Element:
     root = etree.fromstring(text.encode(errors="replace"), parser)
     if root is None:
         raise BadInput("holds no text")
+    if classes := {name for sheet in root.iter("style") for name in _CLASS_RULE.findall(sheet.text or "")}:
+        for element in root.iterfind(".//*[@class]"):
+            if not classes.isdisjoint(element.get("class", "").split()):
+                element.set("revised", "delete")
     return _shallow(root)
 
 
@@ -68,8 +76,8 @@ def row_text(cells: list[str]) -> str:
 
 
 def struck(text: str) -> str:
-    """Struck-out words, marked so that nobody takes them for standing. The spaces around them stay."""
-    return text.replace(words, f"[deleted: {words}]", 1) if (words := text.strip()) else text
+    """Struck-out words, marked so that nobody takes them for standing. Each line has its own mark."""
+    return re.sub(r"\S(?:.*\S)?", r"[deleted: \g<0>]", text)
 
 
 def raised(text: str) -> str:
@@ -77,28 +85,63 @@ def raised(text: str) -> str:
     return f"^{text}" if text[:1].isdigit() else text
 
 
+def span(count: str | None) -> int:
+    """How many rows or columns a cell covers."""
+    return min(max(int(count[:9]), 1), _SPAN) if count and count.isdecimal() else 1
+
+
+def _is_struck(element: Element) -> bool:
+    return (
+        element.tag in ("del", "s", "strike")
+        or element.get("revised") == "delete"
+        or "line-through" in element.get("style", "")
+        or "strike" in element.get("styleCode", "").lower()
+    )
+
+
 def _inner(element: Element, verbatim: bool) -> str:
     return "".join(_pieces(element, verbatim or element.tag in ("pre", "textarea")))
 
 
 def _pieces(element: Element, verbatim: bool) -> Iterator[str]:
-    def spaced(text: str | None) -> str:
-        return (text or "") if verbatim else re.sub(r"\s+", " ", text or "")
+    font = re.search(r"^([\w ]+)|font-family:\W*([\w ]+)", element.get("face") or f";{element.get('style')}")
 
+    def spaced(text: str | None) -> str:
+        text = as_shown(text or "", font[1] or font[2] if font else "")
+        return text if verbatim else re.sub(r"\s+", " ", text)
+
+    above: dict[int, list[str]] = {}
     yield spaced(element.text)
     for child in element:
-        if isinstance(child.tag, str) and child.tag not in _UNSEEN:
+        if child.tag == "tr":
+            row = _row(child, above, verbatim)
+            yield f"\n{struck(row) if _is_struck(child) else row}\n"
+        elif isinstance(child.tag, str) and child.tag not in _UNSEEN:
             yield _outer(child, verbatim)
         yield spaced(child.tail)
 
 
+def _row(row: Element, above: dict[int, list[str]], verbatim: bool) -> str:
+    """A row with each cell in its column. `above` holds, by column, the cells that reach down from others."""
+    own = [(cell, _outer(cell, verbatim)) for cell in row if isinstance(cell.tag, str)]
+    covered = {column: texts.pop() for column, texts in above.items() if texts}
+    # A row that holds a table, or one cell, only lays out the page.
+    if (len(own) == 1 and not covered) or row.find("*/table") is not None:
+        return "\n".join(text for _, text in own)
+    cells: list[str] = []
+    for cell, text in own:
+        while len(cells) in covered:
+            cells.append(covered.pop(len(cells)))
+        for part in [text, *[""] * (span(cell.get("colspan")) - 1)]:
+            if len(cells) < limits.COLUMNS and (below := span(cell.get("rowspan")) - 1):
+                above[len(cells)] = [part if len(part) <= _REPEATED_CHARS else ""] * below
+            cells.append(part)
+    cells += (covered.get(column, "") for column in range(len(cells), max(covered, default=0) + 1))
+    return row_text(cells)
+
+
 def _outer(element: Element, verbatim: bool) -> str:
     tag = element.tag
-    if tag == "tr":
-        cells = [_inner(cell, verbatim) for cell in element if isinstance(cell.tag, str)]
-        # A row that holds a table, or one cell, only lays out the page.
-        is_layout = len(cells) == 1 or element.find("*/table") is not None
-        return "\n" + ("\n".join(cells) if is_layout else row_text(cells)) + "\n"
     if tag == "input":
         kind = element.get("type", "").lower()
         if kind in ("checkbox", "radio"):
@@ -107,11 +150,7 @@ def _outer(element: Element, verbatim: bool) -> str:
     if tag == "select":
         return " " + ", ".join(_inner(option, False) for option in element.iterfind(".//option[@selected]"))
     text = _inner(element, verbatim)
-    if (
-        tag in ("del", "s", "strike")
-        or element.get("revised") == "delete"
-        or "line-through" in element.get("style", "")
-    ):
+    if _is_struck(element):
         text = f" {struck(text)} "
     if tag == "sup":
         return raised(text)

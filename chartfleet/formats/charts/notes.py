@@ -4,26 +4,29 @@ import datetime as dt
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, combinations, islice, pairwise
 
 from chartfleet.contracts.documents import Document
 from chartfleet.contracts.errors import BadInput
 from chartfleet.formats import limits
 from chartfleet.formats.charts.dates import find_date
+from chartfleet.formats.charts.names import words
 from chartfleet.formats.charts.patients import UNKNOWN, Person, given_first
 from chartfleet.formats.charts.signatures import find_signatures, split_credential
 from chartfleet.formats.charts.source import Entry, Source
 
 _VISIT = "service|visit|encounter"
-_EXAM = "assessment|exam(?:ination)?|evaluation|consult(?:ation)?"
+_EXAM = "assessment|exam(?:ination)?|eval(?:uation)?|consult(?:ation)?"
 _EVENT = "procedure|surgery|discharge|collection|study"
 _TIME = r"(?:\(s\)| ?(?:/|and|&) ?time)?"
 _LABELS = {
     "birth": r"d\.?o\.?b\.?|date of birth|birth ?date|born",
     "service": rf"d\.?o\.?s\.?|date{_TIME} of (?:{_VISIT})|(?:{_VISIT}) date{_TIME}|date seen",
     "exam": rf"date{_TIME} of (?:{_EXAM})|(?:{_EXAM}) date{_TIME}",
-    "date": rf"(?:note |report |today'?s )?date(?: of (?:note|report)|{_TIME})|dated",
-    "event": rf"date{_TIME} of (?:{_EVENT})|(?:{_EVENT}) date{_TIME}|collected|visit",
+    "date": rf"(?:note |report |today'?s )?date(?: of (?:note|report)|{_TIME})|dated"
+    r"|result date|effective date(?=: [\d/]+ \d\d?:)",
+    "visit": r"visit",
+    "event": rf"date{_TIME} of (?:{_EVENT})|(?:{_EVENT}) date{_TIME}|collected",
     "admission": r"date of admission|admi(?:ssion|t) date",
     "patient": r"(?:pt\.?|resident|client)(?:'s)? name|patient(?:'s)?(?: name)?|(?-i:[Pp]t)\.?",
     "client": r"resident|client",
@@ -36,15 +39,19 @@ _LABELS = {
     "kind": r"(?:note|document|visit|report) type",
 }
 _LABEL = re.compile(
-    r"\b(?:" + "|".join(f"(?P<{key}>{words})" for key, words in _LABELS.items()) + r")"
+    r"\b(?:" + "|".join(f"(?P<{key}>{names})" for key, names in _LABELS.items()) + r")"
     r"(?: ?(?P<colon>:)| ?[|#\t]| [-–](?= )| (?=\d))",
     re.I,
 )
-_FIELD_START = re.compile(r"(?:^\W*|[|;,•·(\t]\s*|\s\s|\s[-–—]\s|[\d)]\.?\s)$")
+_FIELD_START = re.compile(r"(?:^\W*|[|;,•·(\t]\s*|\s\s|\s[-–—]\s|[\d)]\.?\s|\d ?[AP]M(?: [A-Z]{3})?\s)$")
+_OTHER_VISIT = re.compile(r"\b(?:last|next|previous|prior|first|initial|start|end|up|recent|to|of) $", re.I)
+# A stay or an operation dates its own report, and not the notes that follow it.
+_FOLLOW_UP = re.compile(r"\b(?:progress|daily|follow-?\s?up|eval(?:uation)?|visit|therapy|nursing)\b", re.I)
 _NAME_WORD = r"[^\W\d_][\w'’.-]*"
 _NAME = re.compile(rf"{_NAME_WORD}(?:,? {_NAME_WORD}){{1,4}}")
 _PARTICLES = frozenset({"de", "del", "la", "van", "von", "der", "da", "di", "bin", "al"})
 _BANNER = re.compile(r"^Patient(?: [Nn]ame)?:(?s:.{1,120}?)\b(?:DOB|MRN|Date of [Bb]irth):.{1,80}", re.M)
+_BANNERS = 200
 _HEADER_LINES = 30
 _RELATIVE = (
     r"caregiver|emergency contact|next of kin|guardian|guarantor|subscriber|insured|responsible party"
@@ -68,8 +75,10 @@ def note(text: str, source: Source, *, title: str = "", dated: bool = False, **k
     fields = _fields(lines)
     person = _person(fields, source)
     # A cover sheet can push the banner below the header; anonymization still needs the name.
-    banners = islice(_BANNER.finditer(plain), 20)
-    person.mentions += (_person(_fields(banner[0].split("\n")), source) for banner in banners)
+    banners = islice(dict.fromkeys(_BANNER.findall(plain.replace("\f", "\n"))), _BANNERS)
+    person.mentions += (_person(_fields(banner.split("\n")), source) for banner in banners)
+    if _are_strangers([person, *person.mentions]):
+        raise BadInput("its pages name patients with different names and birth dates; split it by patient")
     source = source.about(person or None)
     document = Document(
         text=text,
@@ -87,6 +96,12 @@ def paged_note(pages: Sequence[str], ocr_pages: Sequence[int], source: Source) -
     texts = [page.strip() + "\n\n" for page in pages]
     starts = (0, *accumulate(map(len, texts[:-1])))
     return [note("".join(texts)[:-2], source, page_starts=starts, ocr_pages=tuple(ocr_pages))]
+
+
+def _are_strangers(people: Sequence[Person]) -> bool:
+    known = {(frozenset(words(each.names[0])), each.birth_date) for each in people if each.names}
+    pairs = combinations([(name, born) for name, born in known if born], 2)
+    return any(born != other_born and name.isdisjoint(other) for (name, born), (other, other_born) in pairs)
 
 
 def _shorten(line: str) -> str:
@@ -108,12 +123,15 @@ def _fields(lines: Sequence[str]) -> dict[str, list[str]]:
             # "Onset date:" is not "Date:", but a PDF leaves one space between a name and the next label.
             opens = _FIELD_START.search(line[: label.start()]) or (previous and key != "date")
             opens = opens or (previous in ("patient", "client", "name", "sex") and label[key][0].isupper())
+            # It leaves as little after any other value.
+            if key == "service" and label["colon"] and ":" in (before := line[: label.start()]):
+                opens = opens or (label[key][0].isupper() and not _OTHER_VISIT.search(before))
             previous = key if opens and key in ("patient", "client", "name", "sex", "id") else ""
             if key in ("patient", "client", "id"):
                 under_other = others = False
             if others and key in _PERSONAL:
                 continue
-            if opens and (label["colon"] or key not in ("name", "title", "contact", "event")):
+            if opens and (label["colon"] or key not in ("name", "title", "contact", "event", "visit")):
                 value = line[label.end() : following.start() if following else None].strip(" |\t#:\"'")
                 if value := re.split(r"\s*[|\t]|\s{3}", value)[0].strip(" ,;("):
                     fields[key].append(value)
@@ -140,10 +158,12 @@ def _unstacked(lines: Sequence[str]) -> Iterator[str]:
 
 def _date(fields: dict[str, list[str]], first_line: str, source: Source) -> dt.date | None:
     # A value begins with its date: "Visit: follow-up of the fall on 3/4/26" does not date the note.
-    values = [value for key in ("service", "exam", "date", "event") for value in fields[key]]
+    if _FOLLOW_UP.search(first_line) and not re.search("discharge|admission", first_line, re.I):
+        fields = {**fields, "event": [], "admission": []}
+    values = [value for key in ("service", "exam", "date", "visit", "event") for value in fields[key]]
     values = [value for value in values if re.match(r"(?:[^\W\d]+\W+){0,2}\d", value)]
     is_heading = len(first_line) < 80 and not re.search(
-        r"[a-z]:|\.$|\bd\.?o\.?b|birth|born", first_line, re.I
+        r"[a-z]:|\.$|\bd\.?o\.?b|birth|born|print|fax|generated|export|\bpage\b", first_line, re.I
     )
     if is_heading and re.search(
         r"(?:^\W*|[-–—,(|] ?|(?:note|visit|summary|report) )(?:\w+ )?\d", first_line, re.I
@@ -177,9 +197,9 @@ def _person(fields: dict[str, list[str]], source: Source) -> Person:
 def _name(value: str) -> str:
     """The capitalised words that open a value, if they can be a full name."""
     match = _NAME.match(re.sub(r"\s+\S+:.*", "", value))
-    words = match[0].split() if match else []
-    count = next((at for at, w in enumerate(words) if not (w[0].isupper() or w in _PARTICLES)), len(words))
-    name = " ".join(words[:count]).rstrip(",.")
+    parts = match[0].split() if match else []
+    count = next((at for at, w in enumerate(parts) if not (w[0].isupper() or w in _PARTICLES)), len(parts))
+    name = " ".join(parts[:count]).rstrip(",.")
     # A comma after two words ends the name; after one, it follows the family name.
     before, _, after = name.partition(",")
     name = before if " " in before and after.strip().lower() in ("female", "male", "f", "m") else name

@@ -11,7 +11,9 @@ from chartfleet.formats import limits
 from chartfleet.formats.charts import ocr
 from chartfleet.formats.charts.notes import paged_note
 from chartfleet.formats.charts.pdf_fields import typed_lines
+from chartfleet.formats.charts.pdf_strikes import standing_text
 from chartfleet.formats.charts.source import Entry, Source
+from chartfleet.formats.charts.symbols import as_shown
 from chartfleet.formats.pdfium import open_pdf
 
 Box = tuple[float, float, float, float]
@@ -33,7 +35,7 @@ def read_pdf(content: bytes, source: Source) -> list[Entry]:
         for index in range(len(pdf)):
             with source.part(f"page {index + 1}").guard(), closing(pdf[index]) as page:
                 layer = page.get_textpage()
-                text = _clean(layer.get_text_range())
+                text = _clean(standing_text(page, layer))
                 pages[index] = "\n".join([text, *typed_lines(pdf.formenv, page)]).strip()
                 area = _scanned_area(page, layer, text)
                 if area and len(text) >= _USABLE_CHARS and not _is_garbled(text):
@@ -59,7 +61,7 @@ def read_pdf(content: bytes, source: Source) -> list[Entry]:
 
 def _clean(text: str) -> str:
     # PDFium marks a hyphen at the end of a line with one of these two.
-    return re.sub(r" ?(?:\r\n?|\n)", "\n", re.sub("[\x02\ufffe]", "-", text)).strip()
+    return re.sub(r" ?(?:\r\n?|\n)", "\n", re.sub("[\x02\ufffe]", "-", as_shown(text))).strip()
 
 
 def _is_garbled(text: str) -> bool:

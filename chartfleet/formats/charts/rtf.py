@@ -2,20 +2,30 @@
 
 import enum
 import re
+from dataclasses import dataclass, replace
 
-from striprtf.striprtf import rtf_to_text
+from striprtf.striprtf import font_table_group, rtf_to_text
 
 from chartfleet.contracts.errors import BadInput
 from chartfleet.formats.charts.markup import raised, row_text, struck
 from chartfleet.formats.charts.notes import note
 from chartfleet.formats.charts.source import Entry, Source
+from chartfleet.formats.charts.symbols import FONTS, as_shown
 
 
 class _Style(enum.IntFlag):
+    PLAIN = 0
     STRUCK = 1
     DELETED = 2
     HIDDEN = 4
     RAISED = 8
+
+
+@dataclass(frozen=True)
+class _Group:
+    style: _Style = _Style.PLAIN
+    font: str = ""
+    in_table: bool = False
 
 
 _SWITCHES = {
@@ -25,44 +35,86 @@ _SWITCHES = {
     "v": _Style.HIDDEN,
     "super": _Style.RAISED,
 }
-_TOKEN = re.compile(r"\\(striked?|deleted|v|super|nosupersub|plain)(?![a-zA-Z])(\d*) ?|\\[\\{}]|[{}]")
+_TOKEN = re.compile(
+    r"\\'(?P<byte>[0-9a-fA-F]{2})|\\(?P<word>[a-zA-Z]+)(?P<number>-?\d*) ?|\\.|[{}]|(?P<text>[^\\{}]+)", re.S
+)
+# striprtf drops these, though they hold text: a note names its patient and signer in headers and footers.
+_PASSED_OVER = re.compile(r"\{(?:\\\*)?\\((?:header|footer)[lrf]?|footnote|shptxt|shp|shpinst|shpgrp)\b ?")
+_FORM_FIELD = re.compile(r"\\formfield\b((?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+)")
 # striprtf drops formatting, so each change of style crosses it as a Unicode noncharacter.
 _MARK = 0xFDD0
 _RUN = re.compile("([\ufdd0-\ufddf])([^\ufdd0-\ufddf]*)")
+_CELL_BREAK = "\ufde0"
 
 
 def read_rtf(text: str, source: Source) -> list[Entry]:
     for number, picture in enumerate(re.finditer(r"\\pict\b(?:[^{}]++|\{[^{}]*+\})*+", text), 1):
         source.part(f"picture {number}").skip_picture(len(picture[0]) // 2)
-    # striprtf drops page headers and footers, which is where a note names its patient and its signer.
-    text = re.sub(r"\{\\(?:header|footer)[lrf]?\b ?", "{", text)
-    plain = rtf_to_text(_marked(text), errors="replace")
+    text = _PASSED_OVER.sub(lambda found: "{\\line " if found[1] in ("footnote", "shptxt") else "{", text)
+    # striprtf's pattern for links is slow, and can swallow the text between two of them.
+    fields = re.split(r"(?=\{\\field\b)", re.sub(r"HYPERLINK(?=\s)", "", text))
+    plain = rtf_to_text(_marked("".join(_chosen(field) + field for field in fields)), errors="replace")
     plain = _RUN.sub(_styled, plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-    lines = [row_text(line.split("|")) if line.endswith("|") else line for line in plain.split("\n")]
-    return [note("\n".join(lines).strip(), source)]
+    return [note(as_shown("\n".join(map(_line, plain.split("\n")))).strip(), source)]
+
+
+def _line(line: str) -> str:
+    cells = line.replace(_CELL_BREAK, "\n").split("|")
+    return "|".join(cells) if cells[-1] else cells[0] if len(cells) == 2 else row_text(cells)
+
+
+def _chosen(field: str) -> str:
+    """What a form's check box or drop-down list shows, which is not among its text."""
+    found = _FORM_FIELD.search(field)
+    if not found or not field.startswith("{\\field"):
+        return ""
+    numbers = dict(re.findall(r"\\ff(type|res|defres)(\d{1,4})", found[1]))
+    # 25 says that the field stands at its default.
+    chosen = int(numbers.get("defres", 0) if numbers.get("res", "25") == "25" else numbers["res"])
+    options = {"1": ["☐", "☒"], "2": re.findall(r"\\ffl\b ?([^{}]*)", found[1])}.get(
+        numbers.get("type", ""), []
+    )
+    return "{" + "".join(options[chosen : chosen + 1]) + "}"
 
 
 def _marked(text: str) -> str:
-    groups = [_Style(0)]
+    table = font_table_group(text)
+    named = re.findall(r"\\f(\d+)(?:\\[a-z]+-?\d* ?|\{[^{}]*\}|\s)*+([\w ]+)", table)
+    fonts = {number: name.lower() for number, name in named if name.lower() in FONTS}
+    groups = [_Group()]
 
     def mark(token: re.Match[str]) -> str:
-        before, word = groups[-1], token[1]
-        if token[0] == "{":
+        before, said = groups[-1], str(token[0])
+        if said == "{":
             groups.append(before)
-        elif token[0] == "}" and len(groups) > 1:
+        elif said == "}" and len(groups) > 1:
             groups.pop()
-        elif word == "plain":
-            groups[-1] = _Style(0)
-        elif word == "nosupersub":
-            groups[-1] &= ~_Style.RAISED
-        elif word:
-            groups[-1] = before & ~_SWITCHES[word] if token[2] == "0" else before | _SWITCHES[word]
-        return token[0] if groups[-1] == before else token[0] + chr(_MARK + groups[-1])
+        elif token["word"] in ("par", "line") and before.in_table:
+            return _CELL_BREAK
+        elif token["word"]:
+            groups[-1] = _changed(before, token["word"], token["number"], fonts)
+        elif before.font and (token["byte"] or token["text"]):
+            letters: str = token["text"] or chr(int(token["byte"], 16))
+            return shown if (shown := as_shown(letters, before.font)) != letters else said
+        return said if groups[-1].style == before.style else said + chr(_MARK + groups[-1].style)
 
-    marked = _TOKEN.sub(mark, text)
+    head, _, body = text.partition(table) if table else ("", "", text)
+    marked = _TOKEN.sub(mark, head) + table + _TOKEN.sub(mark, body)
     if len(groups) > 1:
         raise BadInput("corrupt RTF: it is cut short")
     return marked
+
+
+def _changed(group: _Group, word: str, number: str, fonts: dict[str, str]) -> _Group:
+    if switch := _SWITCHES.get(word):
+        return replace(group, style=group.style & ~switch if number == "0" else group.style | switch)
+    if word == "nosupersub":
+        return replace(group, style=group.style & ~_Style.RAISED)
+    if word == "f":
+        return replace(group, font=fonts.get(number, ""))
+    if word in ("intbl", "pard", "row"):
+        return replace(group, in_table=word == "intbl")
+    return _Group(in_table=group.in_table) if word == "plain" else group
 
 
 def _styled(run: re.Match[str]) -> str:
@@ -70,5 +122,5 @@ def _styled(run: re.Match[str]) -> str:
     if style & (_Style.DELETED | _Style.HIDDEN):
         return ""
     if _Style.STRUCK in style:
-        return re.sub(r"[^\n|]+", lambda words: struck(words[0]), text)
+        return re.sub(f"[^|{_CELL_BREAK}]+", lambda words: struck(words[0]), text)
     return raised(text) if _Style.RAISED in style else text

@@ -4,9 +4,9 @@ import base64
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
-from chartfleet.contracts.documents import ChartFile, Document, ReadOptions
+from chartfleet.contracts.documents import ChartFile, Document, ReadOptions, Signature
 from chartfleet.contracts.errors import BadInput, MissingExtra
 from chartfleet.formats import limits
 from chartfleet.formats.charts.patients import Person
@@ -22,6 +22,7 @@ class Batch:
     reader: Callable[[bytes, "Source"], list["Entry"]]
     skipped: list[tuple["Source", str]] = field(default_factory=list)
     retracted: list[tuple["Source", str]] = field(default_factory=list)
+    notices: list["Notice"] = field(default_factory=list)
     resources: list[tuple["Source", dict[str, Any]]] = field(default_factory=list)
     """FHIR, held until every file is open, since it refers across files."""
 
@@ -119,6 +120,17 @@ class Entry:
         """This entry, with whichever of the document's attributes are known better."""
         changes = {key: value for key, value in known.items() if value not in (None, "")}
         return replace(self, document=Document.model_validate({**self.document.model_dump(), **changes}))
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Word of a document, such as that it is now signed, which comes without its content."""
+
+    UNREAD: ClassVar = "an HL7 notice of a document, without its content"
+    source: Source
+    source_id: str
+    version: tuple[float, ...]
+    signatures: tuple[Signature, ...] | None
 
 
 def numbered(entries: Iterable[Entry], source_id: str | None, **changes: Any) -> list[Entry]:

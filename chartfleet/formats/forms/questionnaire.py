@@ -25,9 +25,11 @@ _TYPES = {
     "string": FieldType.TEXT,
     "text": FieldType.TEXT,
     "url": FieldType.TEXT,
+    "open-choice": FieldType.TEXT,  # With no options.
 }
-_CHOICES = ("choice", "open-choice", "coding")
+_CHOICES = ("choice", "coding")
 _EXPRESSIONS = ("calculatedExpression", "answerExpression", "answerOptionsToggleExpression", "cqf-expression")
+_SUBFORMS = ("subQuestionnaire", "sub-questionnaire")
 _MAX_CONTEXT_CHARS = 1_000
 
 
@@ -47,7 +49,7 @@ def read_questionnaire(
     entries: list[dict[str, Any]] = []
     lineages, unasked, options = {}, set(), 0
     for item, above in _walk(source.item, _Above()):
-        if item.type in ("group", "display"):
+        if item.type in ("group", "display") and not item.extended(*_SUBFORMS):
             unasked.add(item.link_id)
             continue
         if not item.link_id:
@@ -90,13 +92,18 @@ def _label(item: Item) -> str:
 
 def _entry(item: Item, above: _Above, value_sets: ValueSets) -> dict[str, Any]:
     entry: dict[str, Any] = {"id": item.link_id, "question": _question(item, above)}
+    entry["first_only"] = any(each.repeats and not each.is_list for each in above.items)
     old_repeats = item.extended("answerRepeats")
     repeats = (
         item.repeats
         or (bool(above.items) and above.items[-1].is_list)
         or bool(old_repeats and old_repeats.one_of("value")[1] in (True, "true"))
     )
-    if item.type in _CHOICES or item.answer_option or item.answer_value_set:
+    if subform := item.extended(*_SUBFORMS):
+        entry["unsupported"] = (
+            f"it stands for another Questionnaire, {subform.one_of('value')[1]}: assemble the form first"
+        )
+    elif item.answer_option or item.answer_value_set or item.type in _CHOICES:
         entry["type"] = FieldType.MULTI_CHOICE if repeats else FieldType.CHOICE
         entry["open"] = item.type == "open-choice" or item.answer_constraint.startswith("optionsOr")
         try:

@@ -1,6 +1,7 @@
 """The documents in a batch's FHIR resources."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -40,6 +41,8 @@ _DATES = """
     """.split()  # noqa: SIM905
 # A note comes before the report that repeats it, and a Binary after all that may point at it.
 _ORDER = {"DocumentReference": 0, "Binary": 2}
+# All that differs between the HTML and the RTF of one note.
+_LAYOUT = re.compile(r"[\s|;•·]+")
 
 
 class FhirReader:
@@ -65,6 +68,10 @@ class FhirReader:
             for resource in sorted(resources, key=lambda each: _ORDER.get(each.type, 1)):
                 if resource.type not in LEFT_OUT and resource not in self._attached:
                     yield from self._read(resource)
+                elif resource.type == "OperationOutcome" and _is_failure(resource.data):
+                    resource.source.skip("a server's error message, in place of records")
+        for source in self._index.unfinished():
+            source.skip("one page of a search, whose next page is not among the files")
 
     def _read(self, resource: Resource) -> list[Entry]:
         source = resource.source.part(resource.key or resource.type)
@@ -114,9 +121,10 @@ class FhirReader:
             entries = self._attachments(resource, source)
         kind = concept(first(data, "type", "code", "category"))
         title = first(data, "title", "description", "content.attachment.title", "presentedForm.title") or kind
+        is_draft = "preliminary" in (data.get("docStatus"), data.get("status"))
         entries = [
             entry.amended(
-                title=title,
+                title=f"{title or entry.document.title} (preliminary)" if is_draft else title,
                 kind=kind.lower(),
                 date=self._note_date(resource, entry.document.date),
                 signatures=self._signers.of(resource),
@@ -159,6 +167,10 @@ class FhirReader:
         given = _date(
             data, "context.period.start", "event.period.start", "effectiveDateTime", "effectivePeriod.start"
         )
+        # The period can be a whole stay, within which a note states its own day.
+        end = _date(data, "context.period.end", "event.period.end")
+        if given and own and end and given <= own <= end:
+            return own
         encounter = self._index.resolve(first(data, "context.encounter", "encounter"), resource)
         return (
             given
@@ -176,7 +188,7 @@ class FhirReader:
         for attachment in attachments:
             with source.guard():
                 for entry in self._attachment(attachment, resource, source):
-                    found.setdefault((id(source.person), " ".join(entry.document.text.split())), entry)
+                    found.setdefault((id(source.person), _LAYOUT.sub("", entry.document.text)), entry)
         if resource.type == "DocumentReference":
             self._notes.update(found)
             return list(found.values())
@@ -201,6 +213,10 @@ class FhirReader:
         if key not in self._bodies:
             self._bodies[key] = source.read_base64(encoded)
         return [replace(entry, source=source) if source.person else entry for entry in self._bodies[key]]
+
+
+def _is_failure(outcome: Json) -> bool:
+    return any(severity in ("error", "fatal") for severity in every(outcome, "issue.severity"))
 
 
 def _date(data: Json, *paths: str) -> dt.date | None:

@@ -95,10 +95,18 @@ class Index:
     def __init__(self) -> None:
         self._anywhere: dict[str, list[Resource]] = defaultdict(list)
         self._in_file: dict[tuple[int, str], Resource] = {}
+        self._pages: list[tuple[Source, dict[str, str]]] = []
+
+    def unfinished(self) -> list[Source]:
+        """The Bundles that lead to a next page which is absent."""
+        urls = {links.get("self") for _, links in self._pages}
+        return [source for source, links in self._pages if "next" in links and links["next"] not in urls]
 
     def add(self, data: Json, source: Source, url: str = "") -> Iterator[Resource]:
         """Index a resource, or all that a Bundle holds."""
         if data.get("resourceType") == "Bundle":
+            links = {str(first(each, "relation")): str(first(each, "url")) for each in every(data, "link")}
+            self._pages.append((source, links))
             if not data.get("entry") and str(data.get("total")) != "0":
                 source.skip("a Bundle that holds no entries")
             for number, entry in enumerate(many(data.get("entry")), 1):

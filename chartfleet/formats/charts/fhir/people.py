@@ -137,6 +137,15 @@ class Signers:
             times = [each for each in extensions if "authenticat" in str(first(each, "url")).lower()]
             when = first(times, "valueDateTime", "valueInstant")
             found.append(self._signature(who, when, resource, "authenticator"))
+        # R4 has no attester on a note, so servers send R5's as an extension.
+        for each in every(resource.data, "extension"):
+            if str(first(each, "url")).endswith("DocumentReference.attester"):
+                parts = {first(part, "url"): part for part in every(each, "extension")}
+                who, when = first(parts, "party.valueReference"), first(parts, "time.valueDateTime")
+                signature = self._signature(who, when, resource, "attester")
+                same = [old for old in found if old.signer == signature.signer]
+                if signature.signer and not any(old.date for old in same):
+                    found = [*(old for old in found if old not in same), signature]
         for each in every(resource.data, "attester"):
             found.append(self._signature(first(each, "party"), first(each, "time"), resource, "attester"))
         return tuple(dict.fromkeys([*found, *self._by_provenance.get(resource, ())])) or None

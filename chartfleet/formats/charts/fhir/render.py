@@ -32,6 +32,17 @@ _SUBJECTS = (
 )
 _CODING = frozenset({"system", "version", "code", "display", "userSelected"})
 _STATES = ("verificationStatus", "clinicalStatus", "status", "lifecycleStatus")
+_STANDING = ("active", "confirmed", "completed", "final")
+_LISTED = (
+    "AllergyIntolerance",
+    "Condition",
+    "Immunization",
+    "MedicationAdministration",
+    "MedicationRequest",
+    "MedicationStatement",
+    "Procedure",
+    "ServiceRequest",
+)
 _SYSTEMS = {"icd-10": "ICD-10", "icd-9": "ICD-9", "snomed": "SNOMED", "loinc": "LOINC", "rxnorm": "RxNorm"}
 _SYSTEMS |= {"cpt": "CPT", "cvx": "CVX", "hcpcs": "HCPCS"}
 _TYPE_SUFFIX = re.compile(
@@ -79,17 +90,15 @@ class Renderer:
 
     def text(self) -> str:
         data = self._data
-        states = [state for key in _STATES if (state := self.value(data.get(key)))]
-        if data.get("doNotPerform") is True:
-            states.insert(0, "do not perform")
+        states = self._states()
         # The state comes before the name, so that no quote of "Asthma" loses its "refuted".
         heading = words(self._resource.type).capitalize() + (f" ({', '.join(states)})" if states else "")
         lines = [": ".join(filter(None, [heading, self.name(), self.value(data.get(self._result))]))]
-        told = {*_STATES, self._result, "text", "item"}
+        told = {*_STATES, self._result, "text", "item", "modifierExtension"}
         if "name" not in data and self._resource.type != "FamilyMemberHistory":
             told.add(self._subject)
         for key, value in data.items():
-            if key in ("component", "extension", "modifierExtension"):
+            if key in ("component", "extension"):
                 lines += (self.value(each) for each in many(value))
             elif key not in told and key not in _PLUMBING and not key.startswith("_"):
                 lines += self._lines(key, value)
@@ -97,12 +106,16 @@ class Renderer:
         if self._resource.type == "Patient":
             lines += map(self._identifier, every(data, "identifier"))
         lines.append(self._codes())
-        # A generated narrative only repeats the elements, unless there are next to none.
-        if first(data, "text.status") == "additional" or (len(lines) < 4 and not self.name()):
+        # A generated narrative only repeats the elements, unless there are next to none, or only a bare code.
+        unnamed = self.name() == first(data.get(self._subject), "coding.code")
+        if first(data, "text.status") == "additional" or unnamed or (len(lines) < 4 and not self.name()):
             lines.append(narrative(data))
         return "\n".join(filter(None, lines))
 
     def value(self, value: Any) -> str:
+        if isinstance(value, dict) and (modifiers := self.value(value.get("modifierExtension"))):
+            # It can negate its element, as in a family history of "Diabetes, result: negative".
+            return f"({modifiers}) {self._element({**value, 'modifierExtension': None})}"
         if isinstance(value, dict):
             return self._element(value)
         if isinstance(value, list):
@@ -111,6 +124,11 @@ class Renderer:
             return "yes" if value else "no"
         text = "" if value is None else str(value).strip()
         return re.sub(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)\S*$", r"\1 \2", text)
+
+    def _states(self) -> list[str]:
+        barred = "do not perform" if self._data.get("doNotPerform") is True else ""
+        states = (self.value(self._data.get(key)) for key in ("modifierExtension", *_STATES))
+        return list(filter(None, [barred, *states]))
 
     def _lines(self, key: str, value: Any) -> list[str]:
         texts = dict.fromkeys(filter(None, map(self.value, many(value))))
@@ -193,12 +211,19 @@ class Renderer:
     def _reference(self, reference: Json) -> str:
         display = str(reference.get("display") or "")
         target = self._index.resolve(reference, self._resource) if self._depth < 2 else None
-        if target is None or (display and target.type != "Observation"):
+        if target is None:
             return display or concept(reference.get("concept"))
         other = Renderer(target, self._index, self._depth + 1)
+        named = display
+        if not display or target.type == "Observation":
+            result = other.value(target.data.get(other._result))
+            named = ": ".join(filter(None, [other.name() or display, result]))
         if is_error(target.data):
-            return f"{other.name()} (entered in error)"
-        return ": ".join(filter(None, [other.name() or display, other.value(target.data.get(other._result))]))
+            return f"{other.name() or display} (entered in error)"
+        # A list that names a stopped drug or a refuted diagnosis must not pass it off as standing.
+        states = other._states() if target.type in _LISTED else []
+        states = [state for state in states if state.lower() not in _STANDING]
+        return f"({', '.join(states)}) {named}" if states and named else named
 
     def _answers(self, holder: Json) -> Iterator[str]:
         for item in every(holder, "item"):

@@ -65,3 +65,17 @@ def test_entities_are_refused(tmp_path):
     (tmp_path / "other").write_text("outside")
     doctype = f'<!DOCTYPE ClinicalDocument [<!ENTITY x SYSTEM "{(tmp_path / "other").as_uri()}">]>'
     assert "declares entities" in refusal(doctype + cda(section("<text>&x;</text>")))
+
+
+def test_the_header_names_who_to_call():
+    contact = """<participant><associatedEntity classCode="ECON"><code displayName="Daughter"/>
+        <telecom value="tel:555-0100"/><associatedPerson><name>Ann Doe</name></associatedPerson>
+        </associatedEntity></participant>"""
+    text = document(cda(section("<text>None.</text>"), contact)).text
+    assert "Related person: Ann Doe, emergency contact, Daughter, 555-0100" in text
+
+
+def test_a_note_within_a_summary_has_its_own_day():
+    act = f'<act><text representation="B64">{b64("Seen.")}</text><effectiveTime value="20260102"/></act>'
+    _, note = chart(cda(section(f"<text>See the note.</text><entry>{act}</entry>"))).documents
+    assert (note.text, note.date) == ("Seen.", dt.date(2026, 1, 2))

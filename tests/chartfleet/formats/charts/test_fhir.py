@@ -156,3 +156,64 @@ def test_one_corrupt_line_or_attachment_loses_nothing_else():
 def test_an_order_for_an_absent_medication_is_reported():
     read = chart(resource("MedicationRequest", "r", medicationReference={"reference": "Medication/gone"}))
     assert "drug is unknown" in read.skipped[0].reason
+
+
+def test_a_modifier_comes_before_what_it_negates():
+    negative = {"url": "x/condition-result", "valueCodeableConcept": {"text": "Negative"}}
+    condition = {"code": {"text": "Diabetes"}, "modifierExtension": [negative]}
+    history = document(resource("FamilyMemberHistory", "f", condition=[condition]))
+    assert "Condition: (Condition result: Negative) Diabetes" in history.text
+    assert document(resource("Condition", "c", **condition)).text.startswith(
+        "Condition (Condition result: Negative): Diabetes"
+    )
+
+
+def test_a_list_does_not_pass_off_a_stopped_drug_as_standing():
+    drugs = [
+        resource("MedicationRequest", name, status=status, medicationCodeableConcept={"text": name})
+        for name, status in (("warfarin", "stopped"), ("aspirin", "active"))
+    ]
+    entries = [{"reference": f"MedicationRequest/{each['id']}", "display": each["id"]} for each in drugs]
+    (summary,) = notes(chart(bundle(*drugs, resource("Composition", "c", section=[{"entry": entries}]))))
+    assert summary.text == "(stopped) warfarin\naspirin"
+
+
+def test_one_note_as_html_and_as_rtf_counts_once():
+    forms = ["<table><tr><td>Weight<td>177</table><ul><li>Cane", r"{\rtf1 Weight\tab 177\par\bullet Cane}"]
+    content = [{"attachment": {"data": b64(each)}} for each in forms]
+    assert document(resource("DocumentReference", "n", content=content)).text == "Weight | 177\nCane"
+
+
+def test_attesters_in_an_extension_sign_a_note():
+    def attester(name):
+        parts = [{"url": "party", "valueReference": {"display": name}}]
+        parts.append({"url": "time", "valueDateTime": "2026-03-05T10:00:00Z"})
+        return {"url": "http://hl7.org/fhir/5.0/x/extension-DocumentReference.attester", "extension": parts}
+
+    signed = {
+        "authenticator": {"display": "Ann Reed"},
+        "extension": [attester("Ann Reed"), attester("Bo Lee")],
+    }
+    read = document(fhir_note("n", "Seen.", **signed))
+    assert [(each.signer, each.date.day) for each in read.signatures] == [("Ann Reed", 5), ("Bo Lee", 5)]
+
+
+def test_a_draft_says_so_in_its_title():
+    assert document(fhir_note("n", "Visit", docStatus="preliminary")).title == "Visit (preliminary)"
+
+
+@pytest.mark.parametrize(("written", "day"), [("3/6/2026", 6), ("4/6/2026", 1)])
+def test_within_a_stay_a_note_has_its_own_day(written, day):
+    stay = {"period": {"start": "2026-03-01", "end": "2026-03-09"}}
+    assert document(fhir_note("n", f"Date: {written}", context=stay)).date == dt.date(2026, 3, day)
+
+
+def test_a_download_that_stopped_short_is_listed():
+    def page(number, **links):
+        link = [{"relation": relation, "url": url} for relation, url in links.items()]
+        return {**bundle(fhir_note(number, f"Note {number}")), "link": link}
+
+    first, last = page("1", self="a", next="b"), page("2", self="b")
+    failure = {"resourceType": "OperationOutcome", "issue": [{"severity": "error"}]}
+    assert chart(first, last).skipped == ()
+    assert [each.path for each in chart(first, failure).skipped] == ["file1", "file0"]

@@ -77,3 +77,41 @@ def test_escaped_text_is_read_back(text):
 def test_results_as_senders_write_them_lose_no_words(results, text):
     segments = ["MSH|^~\\&|||||20260304||ORU^R01", *(f"OBX|1|{each}" for each in results)]
     assert document("\r".join(segments)).text == text
+
+
+def test_a_report_sent_as_strings_is_prose_with_its_signature():
+    lines = ["There is no", "free fluid.", "", "Electronically signed by Bo Lee, MD"]
+    order = "MSH|^~\\&|||||20260305||ORU^R01\rPID|||77\rOBR|1||9|US^Ultrasound\rDG1|1||R10^Abdominal pain"
+    read = document("\r".join([order, *(f"OBX|1|ST|&GDT|1|{line}" for line in lines)]))
+    assert read.text == "\n".join(["Ultrasound", "Diagnosis: Abdominal pain", *lines])
+    assert (read.structured, read.signatures[0].signer) == (False, "Bo Lee")
+
+
+@pytest.mark.parametrize(
+    "observations",
+    [
+        ["ST|N^Note||Denies", "ST|N^Note||pain."],
+        ["TX|||Denies pa\rADD|in."],
+        ["FT|||{\\E\\rtf1 Denies\\E\\par", "FT|||pain.}"],
+        ["TX|||<html><p>Denies", "TX|||<b>pain.</b></html>"],
+        [f"ED|||^TXT^Base64^{b64('Denies pain.')}"],
+        [f"ED|||{b64('Denies pain.')}"],
+    ],
+)
+def test_no_word_is_lost_however_the_text_is_cut_up(observations):
+    assert document(mdm(*observations)).text.removeprefix("Note:").split() == ["Denies", "pain."]
+
+
+def test_a_later_notice_of_a_signature_signs_the_document():
+    draft = mdm("TX|||Seen.").replace("|AU|", "|DI|")
+    (signed,) = (read := chart(mdm(event="T03", sent="20260306"), draft)).documents
+    assert (signed.signatures[0].signer, read.skipped) == ("Ann Lee", ())
+    (unsigned,) = (read := chart(mdm(event="T03", id="another"), draft)).documents
+    assert (unsigned.signatures, len(read.skipped)) == ((), 1)
+
+
+def test_the_day_of_dictation_yields_to_the_notes_own_date_of_service():
+    def dated(text):
+        return document(mdm(f"TX|||{text}").replace("|20260304|||", "|||20260309|")).date
+
+    assert (dated("Date of service: 3/2/2026"), dated("Seen.")) == (dt.date(2026, 3, 2), dt.date(2026, 3, 9))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chartfleet.formats.charts.dates import find_date
-from tests.support.charts import chart, document, public
+from tests.support.charts import chart, document, public, refusal
 
 MARCH_4 = dt.date(2026, 3, 4)
 
@@ -126,3 +126,75 @@ def test_a_banner_below_a_cover_sheet_is_still_reported():
 
 def test_a_note_saved_twice_with_other_line_ends_counts_once():
     assert len(chart("Seen today.\nNo pain.\n", "Seen today. No pain.").documents) == 1
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Filed: 3/6/2026 11:00 AM Encounter Date: 3/4/2026 Status: Signed",
+        "Provider: Ann Reed, RN Date of Service: 3/4/2026",
+        "Result type: Progress Note\nResult date: March 04, 2026 10:15 EST",
+        "Effective Date: 03/04/2026 14:22 Type: Nursing note",
+        "PT evaluation\nDate of surgery: 01/02/2026\nEval date: 03/04/2026",
+    ],
+)
+def test_the_banners_that_emrs_print_date_the_note(header):
+    assert document(f"{header}\nSeen.").date == MARCH_4
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Printed 03/09/2026",
+        "03/09/2026 14:22 FAX 5550100 P.001",
+        "Provider: Ann Reed Last Visit Date: 3/4/2026",
+        "Plan: Medicare\nEffective Date: 01/01/2026",
+        "Progress note\nAdmission date: 03/01/2026",
+        "Therapy note\nDate of surgery: 01/02/2026",
+    ],
+)
+def test_the_date_of_a_printout_or_an_earlier_event_is_not_the_date_of_service(header):
+    assert document(f"{header}\nSeen.").date is None
+
+
+@pytest.mark.parametrize(
+    ("block", "signer"),
+    [
+        ("/es/ JANE DOE RN\nREGISTERED NURSE\nSigned: 03/04/2026 11:50", "JANE DOE"),
+        ("Signed By: <Electronically signed by Jane Doe, RN> 03/04/26 1339", "Jane Doe"),
+        ("Electronically Signed: Doe, Jane RN\n\nSign Date/Time: 03/04/26 1339", "Doe, Jane"),
+        ("Electronically Signed By: Doe RN, Jane\nOn 03/04/2026 10:00", "Doe, Jane"),
+        ("Electronically signed by JANE DOE , RN, 0360 on 03/04/2026", "JANE DOE"),
+        ("Encounter signed-off by Jane Doe, RN, 03/04/2026.", "Jane Doe"),
+        ("Electronically signed by JANE DO, RN on 3/4/2026", "JANE DO"),
+        ("Electronically signed by:\nJane Doe RN March 4, 2026", "Jane Doe"),
+    ],
+)
+def test_the_signature_blocks_that_emrs_print_are_read(block, signer):
+    (signature,) = document(f"Visit note\n{block}").signatures
+    assert (signature.signer, signature.credential, signature.date) == (signer, "RN", MARCH_4)
+
+
+def test_a_signer_does_not_take_the_cosigners_date():
+    first, second = document("Seen.\n/es/ JANE DOE\n/es/ BO LEE\nCosigned: 03/04/2026").signatures
+    assert (first.date, second.date) == (None, MARCH_4)
+
+
+@pytest.mark.parametrize(
+    ("block", "signatures"),
+    [
+        ("Signed by:\nMedications reviewed with daughter.", None),
+        ("Physician Signature:\nPhysician Name (print)", None),
+        ("Signature: Jane Doe (patient) 3/4/2026", None),
+        ("Sign off status: Pending", ()),
+        ("  URGENCY:        STATUS: UNSIGNED", ()),
+    ],
+)
+def test_a_blank_or_pending_signature_block_names_no_signer(block, signatures):
+    assert document(f"Visit note\n{block}").signatures == signatures
+
+
+def test_a_file_whose_pages_are_two_patients_is_refused():
+    hers = "Patient: Jane Doe DOB: 03/04/1950\nSeen.\f"
+    assert "split it by patient" in refusal(hers * 30 + "Patient: John Roe DOB: 01/01/1961\nSeen.")
+    assert len(document(hers + "Patient: Jane Roe DOB: 03/04/1951\nSeen.").page_starts) == 2

@@ -4,7 +4,7 @@ import io
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from pypdf import PdfReader, PdfWriter
-from pypdf.generic import NameObject
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from chartfleet.formats import limits
 from tests.support.charts import chart, document, public, refusal
@@ -108,3 +108,43 @@ def test_a_fax_as_a_fax_server_writes_it_is_read():
 def test_a_blank_16_bit_scan_is_not_taken_for_corrupt(mode):
     Image.frombytes(mode, (8, 8), b"\xff" * 128).save(buffer := io.BytesIO(), "TIFF")
     assert refusal(buffer.getvalue()) == "holds no text"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "text"),
+    [
+        ("126 703.5 m 139 703.5 l S", "Has [deleted: no] pain"),
+        ("126 703 13 0.8 re f", "Has [deleted: no] pain"),
+        ("126 698.5 m 139 698.5 l S", "Has no pain"),
+        ("126 709 m 139 709 l S", "Has no pain"),
+        ("50 703.5 m 500 703.5 l S", "Has no pain"),
+    ],
+    ids=["line", "bar", "underline", "rule above", "rule across the page"],
+)
+def test_words_with_a_line_through_them_are_marked(drawn, text):
+    assert document(saved(printed(drawn))).text == text
+
+
+def test_words_struck_out_by_a_reviewer_are_marked():
+    writer = printed("")
+    corners = [126, 710, 139, 710, 126, 697, 139, 697]
+    strike = {
+        "/Type": "/Annot",
+        "/Subtype": "/StrikeOut",
+        "/Rect": [126, 697, 139, 710],
+        "/QuadPoints": corners,
+    }
+    writer.add_annotation(0, strike)
+    assert document(saved(writer)).text == "Has [deleted: no] pain"
+
+
+def printed(drawn):
+    writer = PdfWriter()
+    page = writer.add_blank_page(612, 792)
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    font = DictionaryObject({NameObject(key): NameObject(value) for key, value in font.items()})
+    page["/Resources"][NameObject("/Font")] = DictionaryObject({NameObject("/F"): font})
+    content = DecodedStreamObject()
+    content.set_data(f"BT /F 12 Tf 101 700 Td (Has no pain) Tj ET {drawn}".encode())
+    page.replace_contents(content)
+    return writer

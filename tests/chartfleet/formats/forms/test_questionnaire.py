@@ -254,3 +254,27 @@ def test_a_payers_questionnaire_package_is_unwrapped():
     package = {"resourceType": "Bundle", "entry": [{"resource": inner}]}
     form = parse_form({"resourceType": "Parameters", "parameter": [{"name": "return", "resource": package}]})
     assert [field.question for field in form.fields] == ["Seen on"]
+
+
+def test_a_form_that_is_included_by_reference_is_named_rather_than_dropped():
+    included = {
+        "url": "http://hl7.org/fhir/uv/sdc/sdc-questionnaire-subQuestionnaire",
+        "valueCanonical": "vitals",
+    }
+    fields = read(item("part", "display", extension=[included]), item("name"))
+    assert "another Questionnaire, vitals" in fields["part"].unsupported
+    assert fields["name"].unsupported is None
+
+
+def test_an_open_choice_with_no_options_is_text():
+    field = read(item("diagnoses", "open-choice", repeats=True))["diagnoses"]
+    assert (field.type, field.repeats, field.unsupported) == ("text", True, None)
+
+
+def test_fields_of_a_group_that_is_filled_once_say_so():
+    drugs = item("drugs", "group", repeats=True, item=[item("drug"), item("dose")])
+    aids = item("aids", "group", repeats=True, item=[item("aid")])
+    assert [name for name, field in read(drugs, aids, item("name")).items() if field.first_only] == [
+        "drug",
+        "dose",
+    ]

@@ -182,6 +182,8 @@ class _Reader:
             if (found := read(statement)) is None:
                 continue
             score = found.score * share
+            if any(weight == 1 and self._supersedes(unread, statement) for unread, weight in ranked[:place]):
+                score *= DOUBTFUL
             rivals = [
                 other
                 for other, other_share in ranked[place + 1 :]
@@ -195,7 +197,7 @@ class _Reader:
         return None
 
     def _supersedes(self, other: Statement, quoted: Statement) -> bool:
-        """Whether `other`, which names less of the topic, is newer and so may be the fact in other words."""
+        """Whether `other` is newer, and so may give the present fact in words that are not understood."""
         changeable = self.field.type is FieldType.NUMBER or bool(self.field.options)
         return changeable and self.topic.of_now and other.date > quoted.date
 

@@ -139,7 +139,9 @@ def _fit_as_name(found: re.Match[str], topic: Topic) -> float:
     titled = re.search(rf"\b{_TITLE} \Z", before, re.I)
     if re.search(r"\b(?:first|given) name", topic.question):
         surname = titled and not re.match(r" [A-Z]", after)
-        return 0 if surname or re.match(rf"{_TITLE}(?!\w)", found[0], re.I) else 1
+        if surname or re.match(rf"{_TITLE}(?!\w)", found[0], re.I):
+            return 0
+        return DOUBTFUL if " " in found[0] else 1
     if re.search(r"\b(?:last|family) name|surname", topic.question):
         placed = titled or re.search(r"(?:[A-Z][\w.'-]*|:|name is) \Z", before) or re.match(r", [A-Z]", after)
         return 1 if placed and (titled or not re.match(r" [A-Z][a-z]+\b(?!:)", after)) else DOUBTFUL

@@ -3,12 +3,9 @@
 import re
 
 from gates.negation import clipped_negation
+from gates.relatives import KIN
 
-_KIN = (
-    r"(?:grand|step)?(?:mother|father|parent|son|daughter|child)s?|mom|dad|(?:brother|sister|sibling|aunt|uncle"
-    r"|cousin|niece|nephew|spouse|husband|partner|friend|neighbou?r|roommate|relative|caregiver|aide)s?|wife"
-    r"|children|family"
-)
+_KIN = rf"{KIN}|child(?:ren)?|(?:partner|friend|neighbou?r|roommate|relative|caregiver|aide)s?|family"
 OTHER_PERSON = re.compile(rf"\b(?:{_KIN}|fhx?|maternal|paternal)\b")
 # Someone who reports on the patient, helps or comes along is not whom the sentence is about.
 _BYSTANDER = re.compile(
@@ -23,11 +20,15 @@ _BELONGS_TO_OTHER = re.compile(
 _BACK_TO_PATIENT = re.compile(r";|\b(?:but|patient(?!'s)|pt)\b")
 
 UNREAL = re.compile(
-    r"\b(?:if|unless|should|would|could|might|may(?!\s+\d)|will|goals?|target|ideal|consider\w*|hopes?|wants?"
+    r"\b(?:if|unless|should|would|could|might|may(?!\s+\d)|can\s+cause|will|goals?|target|ideal|consider\w*"
+    r"|hopes?|wants?|aims?|(?:plan|expect)\w*\s+to|told\s+to|(?:scheduled|booked)\s+(?:for|to)"
+    r"|(?<!complains )about(?!\s+(?:\d|(?:an?|one|two|three|four|five|six|half)\b))"
     r"|call|notify|hold|(?:watch|monitor|screen\w*|assess|evaluate|risk)\s+(?:for|of)|instructed|taught|teach"
     r"|educat\w+|advised|recommend\w*|discussed|asked|possible|suspected|prevent\w*|in\s+case|warning\s+signs)\b"
 )
-_UNREAL_AFTER = re.compile(r"[^,;.]*\b(?:if\b|is\s+due\b|(?:is|was)\s+(?:planned|recommended|considered))")
+_UNREAL_AFTER = re.compile(
+    r"[^,;.]*\b(?:if\b|is\s+due\b|(?:is|was)\s+(?:planned|recommended|considered|cancell?ed|postponed))"
+)
 _CLAUSE_END = re.compile(r";|\b(?:but|however)\b")
 
 _OTHER_FLUID = re.compile(
@@ -43,14 +44,15 @@ _OTHER_THING = re.compile(
 _DESCRIBES = re.compile(r"(?:\b(?:an?|this|the|old|age)|\d|y/?o)\W+(?:[\w-]+,?\s+){0,3}\Z")
 
 PAST = re.compile(
-    r"\b(?:ago|previous(?:ly)?|former(?:ly)?|prior|baseline|used\s+to|(?:year|month)s?\s+(?:before|earlier)|in\s+the\s+past)\b"
+    r"\b(?:ago|previous(?:ly)?|former(?:ly)?|prior|baseline|used\s+to|(?:year|month)s?\s+(?:before|earlier)"
+    r"|in\s+the\s+past|as\s+a\s+(?:child|teenager|young))\b"
 )
 _ENDED_BEFORE = re.compile(
     r"\b(?:quit|stop(?:ped)?|discontinued?|former|ex|off|abstains\s+from|(?:instead|in\s+place)\s+of|rather\s+than"
-    r"|non)[\s:-]*(?:(?:an?|the|his|her|using|taking)\s+)?\Z"
+    r"|(?:switched|changed)\s+from|gave\s+up|non)[\s:-]*(?:(?:an?|the|his|her|using|taking)\s+)?\Z"
 )
 _ENDED_AFTER = re.compile(
-    r"(?:(?!\b(?:and|but)\b)[^,;.]){0,24}?\b(?:stopped|discontinued|resolved|no\s+longer|removed)\b"
+    r"(?:(?!\b(?:and|but)\b)[^,;.]){0,24}?\b(?:stopped|discontinued|resolved|gone(?!\s+(?:up|down|from|to))|no\s+longer|removed)\b"
 )
 
 

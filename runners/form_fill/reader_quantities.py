@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from chartfleet.contracts.documents import Document
 from gates.dates import find_dates
+from gates.negation import clipped_negation
 from gates.numbers import find_numbers
 from runners.form_fill import reader_cues as cues
 from runners.form_fill.reader_statements import Statement
@@ -54,13 +55,21 @@ _BOUND = re.compile(
     r"|compared\s+(?:with|to)|instead\s+of))\s*\Z|\((?:was|from)\s+\Z"
     r"|\b(?:at|since|from|until)\s+(?:\w+\s+)?age\s+(?:of\s+)?\Z"
 )
+_BOUND_AFTER = re.compile(r"\s?[a-z%/]*\s+or\s+(?:more|less|higher|lower|above|below)\b")
+# A finding is seldom worded "for a pulse of 50" or "at a weight of 150". A threshold nearly always is.
+_THRESHOLD = re.compile(r"(?<!significant )(?<!able )\b(?:for|at|to) an? (?!dose|rate)(?:[\w-]+ ){1,3}of \Z")
+# Any other word after a name makes another name of it: "potassium chloride", "weight limit".
+_LINKS = re.compile(
+    r"\w+(?:ed|ing|ly|tions?)|came|reads?|rose|fell|went|remains|runs|counts?|up|down|about|this"
+)
+_DOSE = re.compile(r"\b(?:dos\w+|mg|mcg|units|tak\w+)\b(?!/)")
 _REFERENCE = re.compile(r"[(\[][^)\]]*\b(?:normal|reference|range|ref|nr)\b[^)\]]*\Z")
 _RANGE = re.compile(r"[(\[]\s*[\d.]+\s?[-\u2013]\s?[\d.]+[^)\]]*")
 _NEXT_ITEM = re.compile(r"[,;]|\b(?:and|with|but)\b")
 _LEADS_IN_A_LIST = re.compile(r"\s?[a-z%/]+ (?:[a-z]+ )?")
 # A number in these says little of what was measured.
 _OF_ANYTHING = ("rate", "mg", "mcg", "g", "ml", "years", "months", "weeks", "days", "hours")
-_LEADS = re.compile(r"[ -]*|/10 |\s?[a-z%]+ (?:of|in) ")
+_LEADS = re.compile(r"[ -]*|/10 |\s?[a-z%]+ (?:of|in) | on the ")
 _PRESSURE = re.compile(r"(?<![\d/])(\d{2,3})\s?(?:/|over)\s?(\d{2,3})(?![\d/])")
 
 
@@ -130,7 +139,9 @@ def _of_another(text: str, first: int, last: int, start: int, end: int, topic: T
     items = _NEXT_ITEM.split(re.sub(r"\([^)]*\)", " ", text[last:start]))
     renamed = len(items) > 1 and not topic.framing.issuperset(terms(items[-1]))
     paired = re.search(r"[a-z]\s?/\s?\Z", text[:first]) and re.search(r"/\s?\d", text[start : end + 3])
-    return bool(renamed or paired)
+    word = re.match(r" ([a-z]{3,})\b", text[last:start])
+    compound = word and not _LINKS.fullmatch(word[1]) and not topic.framing.issuperset(terms(word[1]))
+    return bool(renamed or paired or (compound and not _DOSE.search(topic.question)))
 
 
 def _fullest_namings(statement: Statement, topic: Topic) -> list[tuple[int, int]]:
@@ -161,17 +172,29 @@ def _possible(statement: Statement, topic: Topic) -> Iterator[tuple[int, int, Qu
             or (wanted and unit and unit != wanted)
             or (written.isalpha() and not unit)
             or (start not in pressures and (pressures or _BOUND.search(before) or before.endswith("/")))
+            or _BOUND_AFTER.match(text, end)
             or _REFERENCE.search(before)
             or _replaced(text, start, end)
             or not topic.holds_of_patient(statement, start, end)
         ):
             # 3/4 in a note is a score of three.
             value = readings[1] if "/" in written and len(readings) == 3 else readings[0]
-            yield start, end, Quantity(pressures.get(start, written), f"{float(value):.15g}", unit)
+            fit = DOUBTFUL if _of_another_time(before, text[end:], topic) else 1
+            yield start, end, Quantity(pressures.get(start, written), f"{float(value):.15g}", unit, fit)
+
+
+def _of_another_time(before: str, after: str, topic: Topic) -> bool:
+    """Whether a number's own clause makes it a threshold, or ties it to some other time than now."""
+    lead, rest = _NEXT_ITEM.split(before.rstrip("0123456789/"))[-1], _NEXT_ITEM.split(after)[0]
+    elsewhen = cues.PAST.search(lead) or re.search(r" when (?:the|s?he|his|her)\b", lead + rest)
+    return bool(_THRESHOLD.search(lead) or (topic.of_now and elsewhen))
 
 
 def dates(statement: Statement, topic: Topic) -> list[Quantity]:
     text = statement.folded
+    # What was refused or did not happen has no date.
+    if any(clipped_negation(text, start, end) for _, start, end in topic.mentions(statement, topic.terms)):
+        return []
     found = (
         Quantity(text[start:end], _meant(text[start:end], readings, statement.document).isoformat())
         for start, end, readings in sorted(find_dates(text))
@@ -188,7 +211,7 @@ def _replaced(text: str, start: int, end: int) -> bool:
     """Whether this is the old value of "from 20 to 40" or "to 40 from 20", or one that was stopped or is past."""
     if text[:start].endswith("from ") and re.search(r"\b(?:to|up|down)\b", text):
         return True
-    stopped = re.search(r"\b(?:stop(?:ped)?|discontinued?)\s+(?:[a-z]+\s+){1,2}\Z", text[:start])
+    stopped = re.search(r"\b(?:stop(?:ped)?|discontinued?|replaced)\s+(?:[a-z]+\s+){1,2}\Z", text[:start])
     return bool(stopped or cues.denied(text, start, end) or re.match(r"[^,;.\d]{0,24}\bago\b", text[end:]))
 
 

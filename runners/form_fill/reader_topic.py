@@ -11,19 +11,20 @@ from runners.form_fill.reader_statements import Statement
 from runners.retrieval.terms import spelt_out, terms
 
 _ASKING = (
-    "patient pt client resident person please enter list specify describe select check choose apply all every "
-    "following most recent recently latest last current currently present presently now today first initial "
-    "value level result reading score rating rate measured recorded documented reported known many much "
-    "number amount date day time type kind status situation use take get receive wear undergo experience "
-    "given ever about not no per pound kilogram g gram mg mcg meq mmol µmol umol dl l ml u unit cm m mm hg "
-    "mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour week month year them so yes"
+    "patient pt client resident person please enter list specify describe select check choose tick mark "
+    "apply all every each following most recent recently latest last current currently present presently "
+    "now today first initial value level result reading score rating rate measured recorded documented "
+    "reported known many much number amount date day time type kind status situation use take get receive "
+    "wear undergo experience given ever about not no per pound kilogram g gram mg mcg meq mmol µmol umol dl "
+    "l ml u unit cm m mm hg mmhg inch percent degree celsius fahrenheit c f beat bpm minute second hour "
+    "week month year them so yes"
 )
 # These are the subject only where a question has no other: "Diagnosis?", but "Drug allergy?".
 _BROAD = (
     "history condition problem diagnosis dose dosage drug medication serum total count visit encounter "
-    "home hospital"
+    "home hospital body"
 )
-_ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+|\b\w+\s+per\s+minute")
+_ASIDE = re.compile(r"\([^)]*\)|\bfrom\s+\d+\s+to\s+\d+|\b\w+\s+per\s+minute|\Aname\s+of\b")
 _EARLIEST = re.compile(
     r"\b(?:(?:on|at|upon)\s+(?:admission|presentation|arrival)|initial(?:ly)?|first(?!\s+name))\b",
     re.I,
@@ -38,8 +39,13 @@ _IS_A_QUESTION = re.compile(
     r"(?:(?:\w+\s+)?(?:wh(?:at|ich|o|en|ere|y)|how)|is|are|was|were|do|does|did|has|have|can)\b", re.I
 )
 _ASKS_FOR_ANY = re.compile(r"(?:does|do|has|is|are)\b[^?]*?\bany\s+([^?]+).*", re.I)
+_ORDER = re.compile(
+    r"\A(?:please\s+)?(?:tick|mark|select|check|choose|list|enter|name|specify|describe)\s+(?!of\b)"
+    r"(?:(?:each|every|all|any|of|the)\s+)*",
+    re.I,
+)
 _ITEM = re.compile(r"[^\s,;](?:(?! and )[^,;]|,(?=\d))*")
-_ABOUT_HOUSEHOLD = re.compile(r"\b(?:liv(?:e|es|ing)|who|contact|proxy|support)\b")
+_ABOUT_HOUSEHOLD = re.compile(r"\b(?:lives?\s+with|living|who|whom|contact|proxy|support)\b")
 ENOUGH_TERMS = 4
 """A statement with this many of a long question's terms is wholly on its topic."""
 DOUBTFUL = 0.45
@@ -152,7 +158,7 @@ class Topic:
 
 def simplified(field: Field) -> str:
     """The question as a sentence, less what code settles and a small model trips on: time, and a pressure's half."""
-    bare = _LATEST.sub(" ", _EARLIEST.sub(" ", field.bare_question))
+    bare = _LATEST.sub(" ", _EARLIEST.sub(" ", _ORDER.sub("", field.bare_question)))
     if field.type is FieldType.TEXT and (things := _ASKS_FOR_ANY.match(bare)):
         bare = things[1]
     bare = _HALF.sub(" ", bare) if field.type is FieldType.NUMBER else bare

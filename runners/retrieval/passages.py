@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 Bounds = tuple[int, int]
 
-CUTS_VERSION = 1
+CUTS_VERSION = 2
 """Part of every embedder's name. Raise it when the cuts move, so that stored vectors are made again."""
 PASSAGE_CHARS = 500
 SENTENCE_CHARS = 400
@@ -13,7 +13,9 @@ SENTENCE_CHARS = 400
 _WRAPPED_LINE_CHARS = 50
 _BREAK = re.compile(
     r"[\n\r\f]\s*"
-    r"|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|vs|No)\.)(?<!\bMrs\.)(?<!\b[a-z]\.[a-z]\.)"
+    # An initial ends no sentence, but the unit in "4 mmol/L." or "98.6 F." does.
+    r"|(?<=[.!?])(?<!(?<![/°])(?<!\d )\b[A-Z]\.)"
+    r"(?<!\b(?:Dr|Mr|Ms|St|vs|No)\.)(?<!\bMrs\.)(?<!\b[a-z]\.[a-z]\.)"
     r"[ \t]+(?=[A-Z(\"“])"
     r"|(?<=。)"
 )

@@ -90,6 +90,15 @@ def filled(kind, question, ctx, **more):
         ("Weight in kg?", ["Scale reads 97 kg.", "Weight 84 kg."], 84),
         ("Furosemide dose?", ["Furosemide 40 mg.", "Sertraline 50 mg."], 40),
         ("Discharge weight?", ["Discharge weight 172 lb.", "Weight 177 lb."], 172),
+        ("Systolic blood pressure?", ["Aim for a blood pressure of 130/80."], None),
+        ("Weight?", ["She is happiest at a weight of 150 lb."], None),
+        ("Sodium?", ["Labs were notable for a sodium of 128."], 128),
+        ("Oxygen saturation?", ["Keep SpO2 at 92% or higher."], None),
+        ("Current weight?", ["Weight was 188 lb when she retired."], None),
+        ("Potassium level?", ["Takes potassium chloride 20 mEq."], None),
+        ("Metoprolol dose?", ["Takes metoprolol succinate 25 mg."], 25),
+        ("Lisinopril dose?", ["Replaced lisinopril 5 mg with 10 mg."], 10),
+        ("Braden score?", ["Scored 18 on the Braden scale."], 18),
         ("Age in years?", ["Reflux since age 12. A 79-year-old woman."], 79),
     ],
 )
@@ -105,6 +114,8 @@ def test_numbers(question, notes, value):
         ("Influenza vaccine given Oct 5, 2025.", "2025-10-05"),
         ("Her daughter had a flu shot on 03/04/2026.", None),
         ("Pneumococcal vaccine given 03/04/2026.", None),
+        ("The flu shot booked for 03/04/2026 was cancelled.", None),
+        ("No flu shot was given on 03/04/2026.", None),
         ("Date: 2026-03-01\nHad the flu vaccine.", None),
     ],
 )
@@ -120,7 +131,9 @@ def test_dates(note, value):
         (["She does not use oxygen."], "no"),
         (["Uses oxygen at night.", "Oxygen was discontinued."], "no"),
         (["Denies:\n- cough\n- oxygen use"], "no"),
+        (["Switched from oxygen to room air."], "no"),
         (["Lungs are clear."], None),
+        (["Was handed a leaflet about oxygen."], None),
         (["Oxygen saturation 95%."], None),
         (["Her sister uses oxygen."], None),
         (["FAMILY HISTORY\n\nCOPD, on oxygen."], None),
@@ -163,6 +176,7 @@ def test_a_choice_takes_the_newest_option_that_is_not_denied():
         ("Code status?", ("full code", "DNR"), "Door code is in the office file.", None),
         ("Code status?", ("full code", "DNR"), "Code status is full.", "full code"),
         ("Sex", ("Female", "Male"), "Age: 70  Sex: F  Room: 4", "Female"),
+        ("Where does she live?", ("house", "flat"), "Her son lives in a flat.", None),
         ("Sex", ("Male", "Female"), "Oh man, that looks sore.", None),
         ("Sex", ("Male", "Female"), "A 67-year-old retired man.", "Male"),
         ("Smoking status", ("never", "former"), "She does not smoke.", None),
@@ -171,6 +185,12 @@ def test_a_choice_takes_the_newest_option_that_is_not_denied():
 )
 def test_a_choice_needs_more_than_a_word_of_the_question(question, options, note, value):
     assert filled("choice", question, context([note]), options=options).value == value
+
+
+def test_an_old_choice_is_doubted_where_a_newer_note_cannot_be_read():
+    ctx = context(["Diet: regular.", "The diet is no longer regular."])
+    result = filled("choice", "Diet", ctx, options=("regular",))
+    assert (result.value, result.proposed) == (None, "regular")
 
 
 def test_silence_does_not_choose_none():
@@ -228,6 +248,7 @@ def test_text_is_always_the_charts_own_words_about_the_patient(note, extract, va
         ("Diagnosis", "She was diagnosed with bronchitis.", "bronchitis", "bronchitis"),
         ("First name", "good morning ms. reyes", "ms", None),
         ("First name", "good morning ms. reyes", "reyes", None),
+        ("First name", "so tyler is a 56-year-old male", "so tyler", None),
         ("Last name", "good morning ms. reyes", "reyes", "reyes"),
         ("Last name", "so lawrence is a 62-year-old male", "lawrence", None),
         ("Last name", "Ann Lee is a 62-year-old woman.", "Ann", None),

@@ -134,9 +134,15 @@ def test_sentences_survive_titles_decimals_and_wrapped_lines():
     assert [text[start:end] for start, end in sentences(text)] == [*parts, "no edema"]
 
 
+def test_a_unit_ends_a_sentence_and_an_initial_does_not():
+    parts = ["Potassium 4.1 mmol/L.", "Temp 98.6 F.", "Seen by J. Ames."]
+    text = " ".join(parts)
+    assert [text[start:end] for start, end in sentences(text)] == parts
+
+
 def test_moving_the_cuts_needs_a_new_version_since_stored_vectors_follow_them():
     text = "# One\n" + "A sentence of some length. " * 24 + "\n\n# Two\nShort."
-    assert (CUTS_VERSION, passages(text)) == (1, [(0, 491), (492, 653), (656, 668)])
+    assert (CUTS_VERSION, passages(text)) == (2, [(0, 491), (492, 653), (656, 668)])
 
 
 UNDER_GEVENT = """

@@ -113,4 +113,6 @@ def splits(tokens: Sequence[Token], index: int) -> bool:
         return token.text != "s"
     if gap == ".":
         return len(before.text) == len(token.text) == 1
+    if gap == "^":
+        return before.text in ("m", "cm", "mm")  # an area, not a footnote
     return gap in ("", "-") or (kinds == {WORD} and joins_a_word(gap))

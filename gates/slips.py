@@ -9,7 +9,8 @@ from gates.tokens import NUMBER, WORD, Token
 
 ARTICLE_LETTERS = "anthe"
 _LONG_WORD = 5
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# With the vowel points of Hebrew and Arabic, which writers mostly leave out.
+_ACCENTS = re.compile("[\u0300-\u036f\u05b0-\u05c7\u064b-\u0652]")
 
 # Words after which "a" is a name, and words whose sense turns on an "a" before them.
 _LETTERED = frozenset(

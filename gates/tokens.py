@@ -21,6 +21,8 @@ _SPELLINGS = {
     **dict.fromkeys("İı", "i"),
     **dict(zip("‹›⁄∕×。、،٫٬", "<>//x.,,.,", strict=True)),
     **dict.fromkeys("▪◦▸►∙", "•"),
+    "·": ".",
+    "\u0640": "",  # the Arabic stroke that only stretches a word
     "μ": "u",
     "œ": "oe",
     "æ": "ae",

@@ -47,7 +47,7 @@ def estimate(found: Estimate, as_json: bool) -> None:
     else:
         used = _spending(found.usage, found.cost)
         console().print(plain(f"{found.selected:,} answers would be selected. Estimate: {used}."))
-    _not_replayable(found.not_replayable)
+    _selection(found)
     for notice in found.notices:
         say(notice, "yellow")
 
@@ -59,7 +59,9 @@ def summary(found: RegradeSummary, as_json: bool) -> None:
         if found.matrix:
             console().print(_matrix(found))
         console().print(plain(_totals(found)), soft_wrap=True)
-    _not_replayable(found.not_replayable)
+    _selection(found)
+    if found.status is RegradeStatus.DONE and found.matrix:
+        say("No current answer changes until `chartfleet regrade promote`.")
     if found.overridden:
         say(f"Changed answers that a reviewer's override goes on deciding: {found.overridden:,}.")
     if found.held_back:
@@ -144,9 +146,14 @@ def _time_left(found: RegradeSummary) -> str:
     )
 
 
-def _not_replayable(count: int) -> None:
-    if count:
+def _selection(found: Estimate | RegradeSummary) -> None:
+    if not found.selected:
         say(
-            f"Not replayable, with no stored evidence: {count:,}. They stay as they are; full asks them again.",
+            "No current answer matches. Check --entity; --form and --questions take an id, not a file.",
+            "yellow",
+        )
+    if count := found.not_replayable:
+        say(
+            f"Not replayable, after an error or a purge: {count:,}. They stay as they are; full asks again.",
             "yellow",
         )

@@ -1,6 +1,7 @@
 """Overrides, history, the worklist and re-grades."""
 
 import datetime as dt
+from collections.abc import Sized
 from enum import StrEnum
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,10 +17,15 @@ from chartfleet.contracts.usage import Budget, Usage
 MAX_PAGE = 1_000
 
 T = TypeVar("T")
-AnyOf = Annotated[
-    Annotated[tuple[T, ...], Field(min_length=1, max_length=1_000)] | None,
-    BeforeValidator(lambda given: (given,) if isinstance(given, str) else given),
-]
+
+
+def _several(given: object) -> object:
+    if isinstance(given, Sized) and not given:
+        raise ValueError("give at least 1 value, or leave the key out to match everything")
+    return (given,) if isinstance(given, str) else given
+
+
+AnyOf = Annotated[Annotated[tuple[T, ...], Field(max_length=1_000)] | None, BeforeValidator(_several)]
 """One value or several; None matches everything. An empty list is refused, lest it pay for everything."""
 
 

@@ -88,7 +88,7 @@ class ChartChange:
             return None
         for document_id in shown:
             if document_id in self.gone:
-                return f"{self.gone[document_id]} was replaced or removed"
+                return f"“{self.gone[document_id]}” was replaced or removed"
         wording = stems(_wording(asked, result))
         # The chart's own words for the subject, which the question may not share.
         quoted = [stems([citation.quote]) for citation in result.citations]
@@ -100,7 +100,7 @@ class ChartChange:
                 or telling & new.stems
                 or any(quote and 2 * len(quote & new.stems) >= len(quote) for quote in quoted)
             ):
-                return f"{new.title} was {'amended' if new.is_version else 'added'}"
+                return f"“{new.title}” was {'amended' if new.is_version else 'added'}"
         return None
 
 

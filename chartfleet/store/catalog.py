@@ -11,14 +11,15 @@ from chartfleet.store.heads import key_of
 from chartfleet.store.history import sources_of
 from chartfleet.store.jobs import JobRow
 from chartfleet.store.review_tables import heads
+from chartfleet.store.staleness import current_documents
 from chartfleet.store.tables import definitions, patients
 
 
 def sources(db: Database, job: JobRow, ids: Iterable[str]) -> dict[str, Source]:
-    """The versions that exist among `ids`, by id."""
+    """The patient's current documents, and the versions that exist among `ids`."""
     with db.connect() as connection:
-        known = sources_of(connection, job)
-    return {each: known[each] for each in ids if each in known}
+        wanted = {*ids, *current_documents(connection, job)}
+        return {key: source for key, source in sources_of(connection, job).items() if key in wanted}
 
 
 def names(db: Database, entity_id: str, patient_ids: Collection[str]) -> dict[str, str]:

@@ -75,6 +75,8 @@ def _lock(
     connection: sa.Connection, entity_id: str, regrade_id: str, goal: RegradeStatus, *ready: RegradeStatus
 ) -> Row | None:
     """None if it is already so, which makes a repeated request harmless."""
+    picked = sa.select(picks.c.job_id).filter_by(entity_id=entity_id, regrade_id=regrade_id)
+    regrades.keep_from_purge(connection, picked)
     if regrades.read(connection, entity_id, regrade_id, for_update=True).status == goal:
         return None
     regrade = regrades.expect(connection, entity_id, regrade_id, *ready)

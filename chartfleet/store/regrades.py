@@ -44,6 +44,12 @@ def read(connection: sa.Connection, entity_id: str, regrade_id: str, *, for_upda
     return row
 
 
+def keep_from_purge(connection: sa.Connection, job_ids: Any) -> set[str]:
+    """Those of these jobs that still exist. A purge locks them first, in this order, so it cannot deadlock."""
+    query = sa.select(jobs.c.id).where(jobs.c.id.in_(job_ids)).order_by(jobs.c.id)
+    return set(connection.scalars(query.with_for_update(read=True, key_share=True)))
+
+
 def at_work(connection: sa.Connection, regrade: Row) -> bool:
     return bool(connection.scalar(sa.select(sa.exists().where(shadows_of(regrade), _AT_WORK))))
 

@@ -105,9 +105,8 @@ def estimate(db: Database, request: RegradeRequest) -> Estimate:
 def _write(
     connection: sa.Connection, request: RegradeRequest, regrade_id: str, fleet: str, page: Sequence[Pick]
 ) -> None:
-    # A patient may have been purged since the page was selected. Those that are left stay until it is written.
-    left = sa.select(jobs.c.id).where(jobs.c.id.in_({pick.job_id for pick in page}))
-    kept = set(connection.scalars(left.with_for_update(read=True, key_share=True)))
+    # A patient may have been purged since the page was selected.
+    kept = regrades.keep_from_purge(connection, {pick.job_id for pick in page})
     page = [pick for pick in page if pick.job_id in kept]
     # One shadow for each job's inputs, so that only the re-grade's own change is measured.
     shadow_ids = {basis: uuid.uuid4().hex for basis in {pick.basis for pick in page if pick.basis}}

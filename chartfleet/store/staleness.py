@@ -50,10 +50,10 @@ def _change(connection: sa.Connection, owner: Owner, before: Set[str], after: Se
         return str(connection.scalar(query))
 
     return ChartChange(
-        gone={row.id: row.title or "a document" for row in versions if row.identity in left},
+        gone={row.id: row.title or "Untitled" for row in versions if row.identity in left},
         arrivals=tuple(
             bearing.arrival(
-                row.title or "a document",
+                row.title or "Untitled",
                 text(row.id),
                 text(left[row.identity]) if row.identity in left else None,
             )

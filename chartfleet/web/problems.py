@@ -53,7 +53,9 @@ def answer(error: Exception) -> Response | None:
             faults = [
                 Fault(
                     field=".".join(map(str, fault["loc"][1:] or fault["loc"]))[:200],
-                    detail="unknown key" if fault["type"] == "extra_forbidden" else fault["msg"],
+                    detail="unknown key"
+                    if fault["type"] == "extra_forbidden"
+                    else fault["msg"].removeprefix("Value error, "),
                 )
                 for fault in error.errors()[:10]
             ]

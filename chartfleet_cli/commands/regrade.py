@@ -54,7 +54,9 @@ def start(
     until: Annotated[str | None, _selects("--until", help="Submitted on or before.", metavar="DATE")] = None,
     prompt_version: Annotated[Several, _selects("--prompt-version", help="Made with this prompt.")] = None,
     model: Annotated[Several, _selects("--model", help="Made by this model.", metavar="NAME")] = None,
-    stale: Annotated[bool, _selects("--stale", help="Overtaken by the chart. Implies full.", metavar=None)] = False,
+    stale: Annotated[
+        bool, _selects("--stale", help="Overtaken by the chart. Implies full.", metavar=None)
+    ] = False,
     sample: Annotated[int | None, _selects("--sample", help="Only this many.", metavar="N")] = None,
     seed: Annotated[int, _selects("--seed", help="Draws the sample.", metavar="N")] = 0,
     sets: options.Sets = None,

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import Body
-from pydantic import WithJsonSchema
+from pydantic import BeforeValidator, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from chartfleet.contracts.documents import ChartFile
@@ -18,12 +18,18 @@ router = api_router("forms and questions")
 
 
 def _described(description: str, example: dict[str, Any]) -> WithJsonSchema:
-    return WithJsonSchema({"type": "object", "description": description, "examples": [example]})
+    return WithJsonSchema({"type": ["object", "array"], "description": description, "examples": [example]})
 
 
-# Always objects: Client would take a string as a path on this machine.
+def _listing(key: str) -> BeforeValidator:
+    """A bare list stands for the entries, as it does in a file."""
+    return BeforeValidator(lambda given: {key: given} if isinstance(given, list) else given)
+
+
+# Never strings: Client would take a string as a path on this machine.
 FormObject = Annotated[
     dict[str, Any],
+    _listing("fields"),
     _described(
         "A form as it is written in YAML or JSON, or a FHIR Questionnaire.",
         {"id": "intake", "fields": [{"id": "weight", "type": "number", "question": "Weight in pounds?"}]},
@@ -31,6 +37,7 @@ FormObject = Annotated[
 ]
 QuestionsObject = Annotated[
     dict[str, Any],
+    _listing("questions"),
     _described(
         "A question set as it is written in YAML or JSON.",
         {"id": "home-health", "questions": [{"id": "signed", "question": "Is the plan of care signed?"}]},

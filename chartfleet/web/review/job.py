@@ -181,6 +181,7 @@ def _page(
         filters=filters,
         saved=place.saved,
         sources=sources,
+        later=sources.keys() - set(job.chart_pins.document_ids) if job.chart_pins else (),
         shown=shown,
         quote=quote,
         reading=lay_out(shown, document, item.citations, quote, place.part) if shown and document else None,
@@ -193,7 +194,7 @@ def _page(
 
 
 def _sources(visitor: Caller, opened: Opened) -> dict[str, Source]:
-    """What the job pinned or cites, newest first. A promoted answer may cite a later document."""
+    """What the job pinned or cites, and what has come since, which a stale answer turns on. Newest first."""
     pinned = opened.job.chart_pins.document_ids if opened.job.chart_pins else ()
     cited = [each.document_id for item in opened.result.items for each in item.citations]
     found = catalog.sources(visitor.db, opened.job, [*pinned, *cited])

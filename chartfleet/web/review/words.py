@@ -10,6 +10,7 @@ from chartfleet.contracts.wording import for_auditor
 from chartfleet.formats.exports.values import in_words
 
 _LABELS = {
+    "stale": "Chart has changed",
     "ocr_source": "Scanned page",
     "criterion_unbacked": "Criterion not backed",
     "override_outdated": "Decision out of date",

@@ -2,14 +2,16 @@ import csv
 import datetime as dt
 import io
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
 
 from chartfleet import BadInput, Conflict, NotFound
 from chartfleet.contracts.forms import Field
-from chartfleet.store import control, regrades, review_tables, selecting, shadows, tables
+from chartfleet.store import control, promotion, regrades, review_tables, selecting, shadows, tables
 from tests.support.review import ACME, ERROR, FORM, NOTE, STRICT, USUAL, WALKS, said, values
+from tests.support.servers import until
 
 GAINED = {"weight": said("5", "up 5 lb since")}
 TIED = FORM | {
@@ -286,6 +288,26 @@ def test_a_patient_who_is_purged_while_it_starts_is_left_out(desk, monkeypatch):
     monkeypatch.setattr(selecting.Selector, "pages", overtaken)
     summary = desk.regrade("gates", config=STRICT).promote()
     assert (summary.selected, summary.changed, summary.promoted) == (3, 1, 3)
+
+
+def test_a_purge_waits_for_a_promotion_in_flight(desk, monkeypatch):
+    if desk.db.is_sqlite:
+        pytest.skip("SQLite has one writer at a time")
+    desk.fill()
+    regrade, move, purges = desk.regrade("gates", config=STRICT), promotion._move, []
+    blocked = sa.text(
+        "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
+    )
+
+    def overtaken(*arguments):
+        purges.append(pool.submit(desk.client.purge_patient, **ACME, patient_id="42"))
+        until(lambda: desk.execute(blocked))
+        move(*arguments)
+
+    monkeypatch.setattr(promotion, "_move", overtaken)
+    with ThreadPoolExecutor(1) as pool:
+        assert regrade.promote().status == "promoted"
+    assert (purges[0].result(), count(desk, tables.answers)) == (2, 0)
 
 
 def test_an_interrupted_start_leaves_nothing_behind(desk, monkeypatch):

@@ -49,7 +49,7 @@ def test_a_document_bears_on_a_question_in_other_words_too(question, value, quot
         change = bearing.ChartChange({}, (bearing.arrival("fax", text, None),))
         return change.cause(Field(id="f", question=question), answer, ["old"])
 
-    assert (cause(fax), cause("The parking permit was renewed.")) == ("fax was added", None)
+    assert (cause(fax), cause("The parking permit was renewed.")) == ("“fax” was added", None)
 
 
 def test_a_new_version_marks_those_that_were_shown_it_even_after_their_evidence_is_purged(desk):

@@ -35,6 +35,14 @@ def test_a_job_is_accepted_with_its_result_and_location(idle):
     assert response.headers["cache-control"] == "no-store"
 
 
+@pytest.mark.parametrize(("key", "path"), [("form", "/v1/forms"), ("questions", "/v1/question-sets")])
+def test_a_bare_list_stands_for_the_entries(idle, key, path):
+    entries = [{"id": "signed", "question": "Is the plan signed?"}]
+    job = idle.post("/v1/jobs", json={"patient_id": "42", key: entries}).json()
+    assert [item["id"] for item in job["items"]] == ["signed"]
+    assert idle.post(path, json=entries).json() == {f"{key}_id": job["set_id"]}
+
+
 def test_an_idempotency_key_gives_one_job_for_one_payload_of_one_entity(idle):
     def submit(body, **headers):
         return idle.post("/v1/jobs", json=body, headers={"Idempotency-Key": "visit-9", **headers})

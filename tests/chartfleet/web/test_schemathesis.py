@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from tests.support.provider import refusal
+from tests.support.servers import until
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # For a longer search: FUZZ="--phases examples,coverage,fuzzing,stateful --max-examples 100"
@@ -35,6 +36,7 @@ def test_schemathesis_finds_no_server_error(api, fleet, served, ids, tmp_path):
         done.stdout, done.stderr, *(line for line in served.log.splitlines() if '"error"' in line), sep="\n"
     )
     # The jobs that it started must not reach the next test's model server.
+    until(lambda: not fleet.rows("SELECT id FROM jobs WHERE phase != 'idle'"))
     for entity_id, patient_id in fleet.rows("SELECT entity_id, patient_id FROM patients"):
         fleet.client.purge_patient(entity_id=entity_id, patient_id=patient_id)
     assert done.returncode == 0

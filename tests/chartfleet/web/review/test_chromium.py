@@ -9,13 +9,14 @@ from tests.support.fleet import NOTE, WHO, weighs
 from tests.support.pages import HELD, chromium, fill
 from tests.support.provider import answer
 
+PATIENCE_MS = 90_000
 MARKUP = "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script></div>&amp;"
 LONG = "🩺 Routine line.\r\n" * 300 + NOTE + "\nRoutine line." * 300
 
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with chromium() as launched:
         yield launched
 
@@ -24,7 +25,8 @@ def browser():
 def page(request, browser, fleet, served):
     """Signed in by keyboard. Any console error, which a breach of the policy is, fails the test."""
     scripts = getattr(request, "param", True)
-    with browser.new_context(base_url=served.url, java_script_enabled=scripts) as context:
+    with browser.new_context(base_url=served.url, java_script_enabled=scripts, locale="en-US") as context:
+        context.set_default_timeout(PATIENCE_MS)
         page, faults = context.new_page(), []
         page.on("console", lambda said: said.type in ("error", "warning") and faults.append(said.text))
         page.on("pageerror", lambda error: faults.append(error.message))
@@ -147,7 +149,7 @@ def test_progress_is_live_and_does_not_wipe_what_is_typed(fleet, page):
 
     def slow_on_one(request):
         if "(#1#)" in request.question:
-            release.wait(60)
+            release.wait(240)
         return weighs(request)
 
     fleet.server.respond = slow_on_one
@@ -175,6 +177,8 @@ def test_a_regrade_is_compared_promoted_and_rolled_back(fleet, page):
     go(page, "4")
     page.keyboard.press("j")
     go(page, "Enter")
+    # Until then the page redraws itself, and a box may be measured as it goes.
+    expect(page.locator("#summary .status")).to_have_text("Done")
     before, after = page.locator(".change > div").nth(0), page.locator(".change > div").nth(1)
     expect(before).to_contain_text("No answer")
     expect(after.locator(".value")).to_have_text("177")

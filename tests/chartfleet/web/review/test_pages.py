@@ -224,6 +224,17 @@ def test_a_job_flags_what_the_worklist_does_and_points_to_a_later_answer(fleet, 
     assert link == f"/review/jobs/{later.id}?item=f0#quote"
 
 
+def test_the_document_that_made_an_answer_stale_can_be_opened(fleet, tab):
+    fleet.add()
+    job = fleet.fill().wait(60)
+    fleet.client.add_documents(**WHO, documents=[Document(text="Wt 181 lb", title="Late fax")])
+    fleet.client.chart(**WHO)
+    page = tab.get(f"/review/jobs/{job.job_id}")
+    assert "“Late fax” was added" in page.words
+    [link] = page.tree.xpath("//ul[@class='sources']//a[contains(., 'Came later')]/@href")
+    assert texts(tab.get(link), "//div[@class='text']") == ["Wt 181 lb"]
+
+
 def test_a_chat_turn_is_shown_and_takes_no_decision(fleet, tab):
     fleet.server.respond = sensible({"weigh": "Weight today 177 lb"})
     fleet.add()

@@ -114,10 +114,21 @@ def _doubts_of_verdict(
         suspects = _unmet(draft, checked) or (quoted if quoted and not checked.untagged else checked.backings)
         failed = [replace(each, citations=[*each.citations, *checked.untagged]) for each in suspects]
         yield from doubts_of_fail(draft, failed, checked.backings, search)
+        yield from map(_doubt_of_open_window, failed)
     if gates.verification:
         yield doubt_of_latest(checked, search)
     if gates.verification and config.audit.self_critique:
         yield check_critique(draft.critique).flag
+
+
+def _doubt_of_open_window(backing: Backing) -> Flag | None:
+    """What was "not done today" may yet be done in time."""
+    window = backing.criterion.window
+    if window and window.end and window.end > backing.as_of and not backing.criterion.max_gap_days:
+        return backing.flag(
+            Reason.TIMING_NOT_SHOWN, f"the window ({window}) is still open on {backing.as_of}"
+        )
+    return None
 
 
 def _unmet(draft: AuditDraft, checked: Checked) -> list[Backing]:

@@ -124,8 +124,8 @@ def _apart(subject: str, text: str, anchors: Collection[str]) -> DateIntent | No
         if speaks_of_time(rest):
             return DateIntent(subject, unread=found[0])
         near, far = (min(first, amount), max(first, amount)) if isinstance(first, int) else (amount, None)
-        edges = (-near, far) if after else (far, -near)
-        return DateIntent(rest, Offsets(anchor, *edges, _unit(found[3])))
+        start, end = (-near, far) if after else (far, -near)
+        return DateIntent(rest, Offsets(anchor, start, end, _unit(found[3])))
     return None
 
 

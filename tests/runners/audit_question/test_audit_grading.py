@@ -183,3 +183,9 @@ def test_what_is_latest_needs_the_newer_documents_read(unread_day, expected):
     options = {"unread": [note("Pain is 8 of 10.", unread_day)], "needs": "latest"}
     cited = [note("Pain is well controlled today.", 3)]
     assert reasons(graded("pass", [Criterion(text="Pain is controlled")], cited, **options)) == expected
+
+
+def test_what_was_not_done_yet_is_no_fail_while_there_is_time():
+    facts = FACTS.model_copy(update={"as_of": dt.date(2026, 3, 4)})
+    cited = [note("The assessment was not done today.", 1)]
+    assert reasons(graded("fail", [FIVE_DAYS], cited, facts)) == ["timing_not_shown"]

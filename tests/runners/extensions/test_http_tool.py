@@ -171,6 +171,11 @@ def test_a_tool_is_only_for_those_it_was_granted_to(declare, emr, grant):
     assert emr.seen == []
 
 
+def test_research_is_not_search(declare):
+    (plugin,) = declare(name="research_enrolment")
+    assert plugin.tools("audit-question-agent", context(None))
+
+
 def test_a_judge_gets_no_plugin_tools(declare):
     model = Model(submit())
     fill(model, prior=fill(Model(fetch(), submit())).result, extensions=declare())

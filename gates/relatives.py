@@ -29,8 +29,8 @@ _CONDITION = (
     r"|migraines?|attack|blood pressure|cholesterol|alzheimer|parkinson|cad|chf|copd|cva|dm|htn|mi"
 )
 _SUBJECT = (
-    r"(?:\A|(?<=[.;:,\n])|(?<!with )(?<!by )(?<!per )\b(?:and|but|that|his|her|patient's|whose)\b)[\s*•-]*"
-    rf"(?:(?:an?|his|her|one|both|two|late|older|younger|twin|[mp]aternal) )*(?:{KIN})\b"
+    r"(?:\A|(?<=[.;:,\n])|(?<!with )(?<!by )(?<!per )\b(?:and|but|that|his|her|patient's|whose)\b)[ *•-]{0,8}"
+    rf"(?:(?:an?|his|her|one|both|two|late|older|younger|twin|[mp]aternal) ){{0,4}}(?:{KIN})\b"
 )
 _OF_ITS_HEALTH = (
     r"(?:,? who)?(?: also)?"
@@ -47,9 +47,9 @@ _FAMILY = r"\b(?<!and )(?<!or )(?<!/)(?:family (?:medical )?(?:history|hx)|fhx|f
 _OF_A_RELATIVE = (
     rf"{_SUBJECT}(?={_OF_ITS_HEALTH}){_REST}",
     rf"{_FAMILY} of{_PHRASE}",
-    rf"{_FAMILY}(?: is (?:positive|significant|notable|remarkable) for| includes|\W*?:(?! *\r?\n)){_REST}",
+    rf"{_FAMILY}(?: is (?:positive|significant|notable|remarkable) for| includes|\W{{0,8}}?:(?! *\r?\n)){_REST}",
     # A heading covers the line under it, or a list.
-    rf"(?m:^)\W*?{_FAMILY}\W*?\n\s*(?![^\n]*:){_REST}(?:\.?\r?\n[-•*] {_REST})*",
+    rf"(?m:^)\W{{0,8}}?{_FAMILY}\W{{0,8}}?\n\s{{0,8}}(?![^\n]*:){_REST}(?:\.?\r?\n[-•*] {_REST})*",
     rf"\b(?:{_CONDITION})(?: in (?:his|her|their|the)| \() ?(?:[mp]aternal )?(?:{KIN})\b(?!')",
 )
 _SAYS_NOTHING = re.compile(

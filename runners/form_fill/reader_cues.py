@@ -22,7 +22,7 @@ _BACK_TO_PATIENT = re.compile(r";|\b(?:but|patient(?!'s)|pt)\b")
 UNREAL = re.compile(
     r"\b(?:if|unless|should|would|could|might|may(?!\s+\d)|can\s+cause|will|goals?|target|ideal|consider\w*"
     r"|hopes?|wants?|aims?|(?:plan|expect)\w*\s+to|told\s+to|(?:scheduled|booked)\s+(?:for|to)"
-    r"|(?<!complains )about(?!\s+(?:\d|(?:an?|one|two|three|four|five|six|half)\b))"
+    r"|(?:leaflet|brochure|handout|information|questions?|talked)\s+about"
     r"|call|notify|hold|(?:watch|monitor|screen\w*|assess|evaluate|risk)\s+(?:for|of)|instructed|taught|teach"
     r"|educat\w+|advised|recommend\w*|discussed|asked|possible|suspected|prevent\w*|in\s+case|warning\s+signs)\b"
 )
@@ -49,10 +49,11 @@ PAST = re.compile(
 )
 _ENDED_BEFORE = re.compile(
     r"\b(?:quit|stop(?:ped)?|discontinued?|former|ex|off|abstains\s+from|(?:instead|in\s+place)\s+of|rather\s+than"
-    r"|(?:switched|changed)\s+from|gave\s+up|non)[\s:-]*(?:(?:an?|the|his|her|using|taking)\s+)?\Z"
+    r"|switched\s+from|gave\s+up|non)[\s:-]*(?:(?:an?|the|his|her|using|taking)\s+)?\Z"
 )
 _ENDED_AFTER = re.compile(
-    r"(?:(?!\b(?:and|but)\b)[^,;.]){0,24}?\b(?:stopped|discontinued|resolved|gone(?!\s+(?:up|down|from|to))|no\s+longer|removed)\b"
+    r"(?:(?!\b(?:and|but)\b)[^,;.]){0,24}?"
+    r"\b(?:stopped|discontinued|resolved|gone(?!\s+(?:up|down|from|to))|no\s+longer|removed)\b"
 )
 
 

@@ -128,6 +128,7 @@ def test_dates(note, value):
     ("notes", "stated"),
     [
         (["Uses oxygen at night."], "yes"),
+        (["Moves about the house on oxygen."], "yes"),
         (["She does not use oxygen."], "no"),
         (["Uses oxygen at night.", "Oxygen was discontinued."], "no"),
         (["Denies:\n- cough\n- oxygen use"], "no"),

@@ -290,9 +290,8 @@ def test_a_patient_who_is_purged_while_it_starts_is_left_out(desk, monkeypatch):
     assert (summary.selected, summary.changed, summary.promoted) == (3, 1, 3)
 
 
+@pytest.mark.parametrize("_desk", ["postgresql"], indirect=True)
 def test_a_purge_waits_for_a_promotion_in_flight(desk, monkeypatch):
-    if desk.db.is_sqlite:
-        pytest.skip("SQLite has one writer at a time")
     desk.fill()
     regrade, move, purges = desk.regrade("gates", config=STRICT), promotion._move, []
     blocked = sa.text(

@@ -1,8 +1,10 @@
 """Embeddings: computed once per document version, in set-up if they fit and in the background if not."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
+from chartfleet.contracts.documents import Document
 from chartfleet.contracts.errors import NotFound
 from chartfleet.contracts.queues import SETUP_GRACE_S, Lane
 from chartfleet.contracts.results import JobKind
@@ -36,6 +38,14 @@ def embedder_of(here: Process, job: JobRow) -> Embedder | None:
     return embedder
 
 
+def anonymizer_of(job: JobRow, documents: Iterable[Document]) -> Anonymizer:
+    assert job.chart_pins and job.run_pins
+    # The caller's id for the patient is often their record number.
+    known = job.chart_pins.patient
+    patient = known.model_copy(update={"identifiers": (*known.identifiers, job.patient_id)})
+    return Anonymizer(documents, patient, job.run_pins.salt)
+
+
 def embed(here: Process, job: JobRow, deadline: float, *, all_or_little: bool = True) -> str | None:
     """Embed what is missing until the deadline. Returns a notice if some is left."""
     assert job.chart_pins and job.run_pins
@@ -43,8 +53,7 @@ def embed(here: Process, job: JobRow, deadline: float, *, all_or_little: bool = 
         return None
     pinned = job.chart_pins.document_ids
     if embedder.remote and job.run_pins.config.privacy.anonymize:
-        whole = list(charts.load(here.db, job, pinned).values())
-        embedder = Anonymizer(whole, job.chart_pins.patient, job.run_pins.salt).embedder(embedder)
+        embedder = anonymizer_of(job, charts.load(here.db, job, pinned).values()).embedder(embedder)
     done = charts.embedded(here.db, job, embedder.name)
     missing = list(charts.load(here.db, job, [each for each in pinned if each not in done]).values())
     left, chars_left, chars_done, started = len(missing), sum(len(each.text) for each in missing), 0, 0.0

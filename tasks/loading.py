@@ -10,7 +10,6 @@ from chartfleet.store import charts, definitions, jobs
 from chartfleet.store.jobs import JobRow
 from runners.core.context import RunContext
 from runners.extensions.loader import load_extensions
-from runners.privacy.anonymizer import Anonymizer
 from runners.retrieval.chart import IndexedChart
 from tasks import indexing
 from tasks.process import Process, patiently
@@ -71,7 +70,7 @@ def _load(here: Process, entity_id: str, job_id: str) -> Loaded:
     provider, embedder = here.provider(settings), indexing.embedder_of(here, job)
     documents = charts.load(here.db, job, pins.document_ids).values()
     if run.config.privacy.anonymize:
-        anonymizer = Anonymizer(list(documents), pins.patient, run.salt)
+        anonymizer = indexing.anonymizer_of(job, documents)
         provider, embedder = anonymizer.provider(provider), embedder and anonymizer.embedder(embedder)
     vectors = charts.vectors(here.db, job, embedder.name) if embedder else {}
     ctx = RunContext(

@@ -53,3 +53,10 @@ def test_no_identifier_is_sent_and_citations_point_into_the_real_chart(fleet, me
     assert (item.value, citation.quote, NOTE.text[citation.start : citation.end]) == (value, LINE, LINE)
     if method == "ask":
         assert "".join(chunk.text for chunk in job.stream() if chunk.type == "token") == LINE
+
+
+def test_the_callers_id_for_the_patient_is_hidden_too(fleet):
+    fleet.add("88123407\nWeight today 177 lb.", patient_id="88123407")
+    result = fleet.fill(patient_id="88123407", config=CONFIG).wait(90)
+    assert result.items[0].value == 177
+    assert not any("88123407" in request.raw for request in fleet.server.requests)

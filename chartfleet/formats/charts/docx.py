@@ -77,7 +77,9 @@ def _row(row: Element, styles: Mapping[str, Element]) -> str:
 
 
 def _run(run: Element, styles: Mapping[str, Element]) -> str:
-    holders = [run, styles.get(_value(run, "rPr/rStyle")), styles.get(_value(run, "../pPr/pStyle"))]
+    paragraph = next(run.iterancestors("p"), run)
+    layout = _value(next(iter(paragraph), run), "pStyle")
+    holders = [run, styles.get(_value(run, "rPr/rStyle")), styles.get(layout)]
     # The run's own formatting comes last, and so prevails over its styles'.
     look = {
         each.tag: each

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ _GENERIC_NAME = re.compile(
     r"(?:text|check|radio|untitled|undefined|f)(?![a-z])|.*(?:field|list|box)\d*$", re.I
 )
 _MOST_LABELLED = 1_000  # Beyond so many boxes on a page, finding labels is slow and names stand in.
+_MOST_FELLOWS = 60
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,9 @@ def typed_lines(form: Any, page: Any) -> Iterator[str]:
             yield comment
     if filled := [widget for widget in widgets if widget.value]:
         near = widgets if len(widgets) <= _MOST_LABELLED else []
-        boxes, ticks = [each.box for each in near], [each.box for each in near if each.is_tick]
-        labels = PageLabels(phrases_on(page, boxes) if near else [], boxes, ticks)
-        yield from (_line(widget, labels) for widget in filled)
+        boxes, ticks = [each.box for each in near], [each for each in near if each.is_tick]
+        labels = PageLabels(phrases_on(page, boxes) if near else [], boxes, [each.box for each in ticks])
+        yield from (_line(widget, ticks, labels) for widget in filled)
 
 
 def _widget(form: Any, annotation: Any, rotation: int) -> _Widget:
@@ -69,19 +70,21 @@ def _widget(form: Any, annotation: Any, rotation: int) -> _Widget:
     return _Widget(box, name, field(raw.FPDFAnnot_GetFormFieldAlternateName, b"TU"), value, is_tick)
 
 
-def _line(widget: _Widget, labels: PageLabels) -> str:
+def _line(widget: _Widget, ticks: Sequence[_Widget], labels: PageLabels) -> str:
     box, value, used = widget.box, widget.value, []
     if widget.is_tick:
-        # In "Yes ☒  No ☐" words stand on both sides of a box; the nearer are its own.
-        sides = [(each.box.left - box.right, each) for each in [labels.right_of(box)] if each]
-        sides += [(box.left - each.box.right, each) for each in [labels.left_of(box, 20)] if each]
-        used = [each for _, each in sides if not each.text.endswith((":", "?"))]
-        if re.fullmatch(r"(?i)(?:choice|option|on)?[ _]*\d*", value):
-            value = next(
-                (each.text for _, each in sorted(sides, key=lambda side: side[0]) if each in used), ""
-            )
+        # In "☐ Yes ☒ No" words stand on both sides of a box, so its fellows settle which are its own.
+        group = [each.box for each in ticks if each.name == widget.name]
+        row = [each.box for each in ticks if each.box.beside(box)]
+        captions = labels.captions_of((group if len(group) > 1 else row)[:_MOST_FELLOWS])
+        caption = captions[box].text if box in captions and captions[box].text[-1] not in ":?" else ""
+        # A box by itself is stored as "Yes" even where it is the one marked "No".
+        is_bare = caption and value.lower() == "yes" and len(group) == 1
+        if is_bare or re.fullmatch(r"(?i)(?:choice|option|on)?[ _]*\d*", value):
+            value = caption
         value = f"☒ {value}".strip()
-        used = [*labels.captions, *used]
+        used = [*labels.captions, *(each for each in captions.values() if each.text[-1] not in ":?")]
+        box = min((each for each in group if each in row), key=lambda each: each.left, default=box)
     if widget.tooltip and widget.tooltip != widget.name:
         return f"{widget.tooltip.rstrip(': ')}: {value}"
     # A label found by position can be a neighbour's, so a name that its author chose stays beside it.

@@ -78,8 +78,8 @@ def _chosen(field: str) -> str:
 
 
 def _marked(text: str) -> str:
-    table = font_table_group(text)
-    named = re.findall(r"\\f(\d+)(?:\\[a-z]+-?\d* ?|\{[^{}]*\}|\s)*+([\w ]+)", table)
+    table: str = font_table_group(text)
+    named = re.findall(r"\\f(\d+)(?:\\[a-z]+-?\d* ?|\{[^{}]*\}|\s){0,20}+([\w ]+)", table)
     fonts = {number: name.lower() for number, name in named if name.lower() in FONTS}
     groups = [_Group()]
 
@@ -99,7 +99,7 @@ def _marked(text: str) -> str:
         return said if groups[-1].style == before.style else said + chr(_MARK + groups[-1].style)
 
     head, _, body = text.partition(table) if table else ("", "", text)
-    marked = _TOKEN.sub(mark, head) + table + _TOKEN.sub(mark, body)
+    marked: str = _TOKEN.sub(mark, head) + table + _TOKEN.sub(mark, body)
     if len(groups) > 1:
         raise BadInput("corrupt RTF: it is cut short")
     return marked

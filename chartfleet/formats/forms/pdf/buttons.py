@@ -1,11 +1,10 @@
 """Check boxes and radio buttons as a boolean or a choice."""
 
 import re
-from collections.abc import Sequence
 
 from chartfleet.contracts.forms import FieldType, option_key
 from chartfleet.formats.forms.pdf.labels import PageLabels
-from chartfleet.formats.forms.pdf.page_text import Box, Phrase
+from chartfleet.formats.forms.pdf.page_text import Box
 from chartfleet.formats.forms.pdf.widgets import PdfField, Widget
 from chartfleet.formats.forms.pdf.wording import says_something
 
@@ -14,7 +13,8 @@ _MAX_HEAD_WIDTH = 90
 
 def describe_buttons(found: PdfField, tooltip: str, labels: PageLabels) -> None:
     here = [widget for widget in found.widgets if widget.page == found.widgets[0].page]
-    captions = _captions(here, labels)
+    beside = labels.captions_of([widget.box for widget in here])
+    captions = {widget: beside[widget.box] for widget in here if widget.box in beside}
     states = {widget.on_state for widget in found.widgets}
     if len(states) == 1 and len({each.text for each in captions.values()}) <= 1:
         found.type = FieldType.BOOLEAN
@@ -67,21 +67,6 @@ def _row_start(widget: Widget, labels: PageLabels) -> Box:
         if box.beside(widget.box) and box.width < 30 and 0 <= widget.box.left - box.left < 150
     ]
     return min(row, key=lambda box: box.left, default=widget.box)
-
-
-def _captions(widgets: Sequence[Widget], labels: PageLabels) -> dict[Widget, Phrase]:
-    """The words beside each button, all taken from one side, so that none is given to its neighbour."""
-    right = {widget: each for widget in widgets if (each := labels.right_of(widget.box))}
-    left = {widget: each for widget in widgets if (each := labels.left_of(widget.box, 20))}
-    if len(left) == len(right) == len(widgets):
-        # "Yes [] No [] If yes, when?" and "Sex [] Male [] Female" have words on both sides of each button.
-        asks = any(each.text.endswith((":", "?")) for each in left.values())
-        before = sum(widget.box.left - each.box.right for widget, each in left.items())
-        after = sum(each.box.left - widget.box.right for widget, each in right.items())
-        return left if before < after and not asks else right
-    if len(left) == len(widgets):
-        return left
-    return {} if left and len(right) < len(widgets) else right
 
 
 def _stored_label(widget: Widget) -> str:

@@ -39,6 +39,21 @@ class PageLabels:
             return found
         return None
 
+    def captions_of(self, buttons: Sequence[Box]) -> dict[Box, Phrase]:
+        """The words beside each button, all taken from one side, so that none is given to its neighbour."""
+        right = {box: each for box in buttons if (each := self.right_of(box))}
+        left = {box: each for box in buttons if (each := self.left_of(box, 20))}
+        if len(left) == len(right) == len(buttons):
+            # "Yes [] No [] If yes, when?" and "Sex [] Male [] Female" have words on both sides of each button.
+            asks = any(each.text.endswith((":", "?")) for each in left.values())
+            before = sum(box.left - each.box.right for box, each in left.items())
+            after = sum(each.box.left - box.right for box, each in right.items())
+            # Most forms put the words after the button, so a near tie goes that way.
+            return left if before + len(buttons) < after and not asks else right
+        if len(left) == len(buttons):
+            return left
+        return {} if left and len(right) < len(buttons) else right
+
     def column_head(self, box: Box) -> Phrase | None:
         """The nearest phrase above, past the other boxes of a table."""
         over = [each for each in self.phrases if each.box.middle > box.top and each.box.across(box) > 2]

@@ -9,6 +9,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 from chartfleet.formats import limits
 from tests.support.charts import chart, document, public, refusal
 from tests.support.data import shared
+from tests.support.pdf_forms import Sheet
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rapidocr")
 
@@ -148,3 +149,14 @@ def printed(drawn):
     content.set_data(f"BT /F 12 Tf 101 700 Td (Has no pain) Tj ET {drawn}".encode())
     page.replace_contents(content)
     return writer
+
+
+@pytest.mark.parametrize("names", [("aid", "aid"), ("Check Box 1", "Check Box 2")], ids=["radio", "boxes"])
+@pytest.mark.parametrize(("yes_at", "no_at"), [(155, 192), (120, 161)], ids=["words after", "words before"])
+def test_a_tick_is_never_given_its_neighbours_words(names, yes_at, no_at):
+    sheet = Sheet().print(50, 700, "Homebound?").print(yes_at, 700, "Yes").print(no_at, 700, "No")
+    states = ("1", "2") if names[0] == names[1] else ("Yes", "Yes")
+    for name, x, state, shown in zip(names, (140, 176), states, ("/Off", f"/{states[1]}"), strict=True):
+        sheet.buttons(name, [(x, 699, state)])
+        sheet.annotations[-1].get_object()[NameObject("/AS")] = NameObject(shown)
+    assert document(sheet.save()).text.endswith("☒ No")

@@ -83,11 +83,9 @@ def main() -> None:
     for faithful, label, target in ((True, "faithful kept", "at least 99%"), (False, "altered passed", "0")):
         results = [found for verifies, found, _ in runs if verifies is faithful]
         print(f"{label}: {sum(results)} of {len(results)} (target: {target})")
-    first_pass = max(spent for _, _, spent in runs)
-    print(f"CPU ms for the slowest quote while the character tables are first filled: {first_pass:.2f}")
-    times = sorted(_timed(case["quote"], case["text"])[1] for case in cases)
+    times = sorted(spent for _, _, spent in runs)
     print(
-        f"CPU ms a quote: median {statistics.median(times):.2f}, "
+        f"CPU ms a quote, in a new process: median {statistics.median(times):.2f}, "
         f"99th percentile {times[len(times) * 99 // 100]:.2f}, most {times[-1]:.2f} (target: under 1)"
     )
     print("CPU ms for the first search of 1,000,000 characters (target: under 50)")

@@ -25,9 +25,10 @@ _SENTENCE = "The patient takes warfarin 5 mg in the evening."
 
 
 def _timed(quote: str, text: str) -> tuple[bool, float]:
-    started = time.process_time()
+    # The process's clock also counts NumPy's idle BLAS threads, which spin for a while after it is imported.
+    started = time.thread_time()
     found = locate_quote(quote, text) is not None
-    return found, (time.process_time() - started) * 1000
+    return found, (time.thread_time() - started) * 1000
 
 
 def _long_texts(notes: str) -> dict[str, tuple[str, str, bool]]:

@@ -366,6 +366,11 @@ CONDITIONS = {"type": "multi_choice", "question": "Conditions?", "options": ["as
     ("note", "value", "field"),
     [
         ("Her sister is allergic to penicillin.", "penicillin", ALLERGY),
+        (
+            "She walks with a cane.\nHer sister is allergic to «sulfa drugs.»",
+            "sulfa drugs.",
+            {"id": "allergy", "question": "What is the patient allergic to?"},
+        ),
         ("The patient's mother has a «penicillin allergy».", "Penicillin", ALLERGY),
         ("Mother has «type 2 diabetes».", "yes", DIABETIC),
         ("Father: «diabetes», gout", "yes", DIABETIC),

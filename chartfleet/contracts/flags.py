@@ -23,6 +23,7 @@ class Reason(StrEnum):
     ABOUT_A_RELATIVE = "about_a_relative"
     LOW_CONFIDENCE = "low_confidence"
     TOO_LONG = "too_long"
+    ONE_REPETITION = "one_repetition"
     NOT_EXACTLY_ONE = "not_exactly_one"
     CONDITION_NOT_MET = "condition_not_met"
     UNSUPPORTED_FIELD = "unsupported_field"

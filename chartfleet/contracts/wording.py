@@ -66,6 +66,10 @@ WORDING: dict[Reason, Wording] = {
         "The answer is longer than the field allows. Shorten it.",
         "I could not make my answer short enough.",
     ),
+    Reason.ONE_REPETITION: Wording(
+        "This group repeats, and is filled once. Check that its answers belong together, and add the rest.",
+        "I filled in only one of these.",
+    ),
     Reason.NOT_EXACTLY_ONE: Wording(
         "Exactly one box must be ticked, and the chart did not settle which. Choose one.",
         "I could not narrow this down to one option.",

@@ -31,7 +31,10 @@ def grade(drafts: Drafts[Form]) -> dict[int, ItemResult]:
         if not isinstance(draft, FieldDraft):
             raise TypeError(f"item {position} of a form holds a draft of kind {draft.kind}")
         grader = _Grader(drafted.evidence, drafts.documents, drafts.config.gates, drafts.spec)
-        results[position] = grader.field(field, draft)
+        results[position] = result = grader.field(field, draft)
+        if field.first_only and result.status is Status.ANSWERED:
+            flags = [*result.flags, Flag(reason=Reason.ONE_REPETITION)]
+            results[position] = result.model_copy(update={"flags": flags})
         proposals[position] = _words(draft.proposed)
     unmet = unmet_conditions(drafts.spec, {result.id: result for result in results.values()})
     for position, result in results.items():

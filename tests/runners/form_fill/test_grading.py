@@ -420,3 +420,8 @@ def test_words_for_silence_are_no_value_unless_the_chart_or_the_form_has_them(wo
     assert verdict(one(said(words))) == ("no_answer", None, None, [])
     assert quoting(f"Blood group: {words}", words).value == words
     assert one(said(words), type="choice", options=[words, "walker"]).value == words
+
+
+def test_an_answer_in_a_repeating_group_says_that_one_repetition_is_filled():
+    assert verdict(one(said("walker"), first_only=True)) == ("answered", "walker", None, ["one_repetition"])
+    assert verdict(one(Submission(), first_only=True)) == ("no_answer", None, None, [])

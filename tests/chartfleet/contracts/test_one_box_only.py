@@ -16,6 +16,8 @@ def group(question):
         "Please choose one of the following: Walking aid?",
         "Walking aid? CHECK ONE BOX ONLY",
         "Walking aid? (one only)",
+        "Walking aid? Check only one of the boxes below.",
+        "Walking aid? Select the one best answer.",
         "Walking aid? Only one may be selected.",
         "Walking aid? Check no more than one.",
         "Walking aid? Mark the one that applies.",

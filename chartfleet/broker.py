@@ -1,12 +1,13 @@
-"""Sending for a job's dispatcher by task name. It uses kombu alone, so a backend's own Celery is untouched."""
+"""Sending for a worker by task name. It uses kombu alone, so a backend's own Celery is untouched."""
 
 import logging
 import time
 import uuid
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from chartfleet.contracts.queues import DISPATCH, SETUP_GRACE_S, TRANSPORT_OPTIONS
+from chartfleet.contracts.queues import DISPATCH, READ, SETUP_GRACE_S, TRANSPORT_OPTIONS, Lane
 from chartfleet.store.jobs import Ticket
 
 _IMPATIENT = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
@@ -36,13 +37,26 @@ class Broker:
         if self.url is None:
             log.warning("CHARTFLEET_BROKER_URL is not set: job %s waits until a worker finds it.", job.id)
             return
+        try:
+            self._publish(DISPATCH, job, job.lane)
+        except Exception as error:
+            cause = type(error).__name__
+            log.warning("The broker is unreachable (%s): job %s starts once it is back.", cause, job.id)
+
+    def send_reader(self, job: Ticket) -> None:
+        """Have the uploads of this job's patient read. If that fails, their next job reads them."""
+        if self.url:
+            with suppress(Exception):
+                self._publish(READ, job, Lane.BULK)
+
+    def _publish(self, task: str, job: Ticket, lane: Lane) -> None:
         from kombu import Producer
 
         task_id, arguments = str(uuid.uuid4()), {"entity_id": job.entity_id, "job_id": job.id}
         # Version 2 of Celery's message protocol.
         headers = {
             "lang": "py",
-            "task": DISPATCH,
+            "task": task,
             "id": task_id,
             "root_id": task_id,
             "argsrepr": "()",
@@ -51,18 +65,14 @@ class Broker:
             "ignore_result": True,
             "sent_at": time.time(),
         }
-        try:
-            with self._pool.acquire(block=True) as connection:
-                Producer(connection.default_channel).publish(
-                    ((), arguments, None),
-                    routing_key=job.lane.control_queue,
-                    serializer="json",
-                    headers=headers,
-                    correlation_id=task_id,
-                )
-        except Exception as error:
-            cause = type(error).__name__
-            log.warning("The broker is unreachable (%s): job %s starts once it is back.", cause, job.id)
+        with self._pool.acquire(block=True) as connection:
+            Producer(connection.default_channel).publish(
+                ((), arguments, None),
+                routing_key=lane.control_queue,
+                serializer="json",
+                headers=headers,
+                correlation_id=task_id,
+            )
 
     def close(self) -> None:
         if pool := self.__dict__.pop("_pool", None):

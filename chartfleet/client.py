@@ -74,9 +74,13 @@ class Client(Reviewing, Regrading):
         documents: Iterable[DocumentLike],
         options: ReadOptions | None = None,
     ) -> int:
-        """Store files, folders or Documents, and return how many were new. The next job reads them."""
+        """Store files, folders or Documents, and return how many were new. A worker reads them later."""
         owner = _owner(entity_id, patient_id)
-        return uploads.add(self._link.db, owner, uploads_of(documents), options or ReadOptions())
+        added = uploads.add(self._link.db, owner, uploads_of(documents), options or ReadOptions())
+        # Only once they are read can they mark answers as stale. A job stands for the patient, whose id is not sent.
+        if added and (job := jobs.any_pinned(self._link.db, owner)):
+            self._link.broker.send_reader(job)
+        return added
 
     def chart(self, *, entity_id: str, patient_id: str) -> PatientChart:
         """The patient's current documents and what could not be read. New uploads are read here and now."""

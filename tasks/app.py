@@ -8,9 +8,9 @@ from typing import Any
 
 from celery import Celery, signals
 
-from chartfleet.contracts.queues import DISPATCH
+from chartfleet.contracts.queues import DISPATCH, READ
 from settings.celery import celery_config
-from tasks import answering, dispatching, finalizing, indexing, names, regrading
+from tasks import answering, dispatching, finalizing, indexing, names, reading, regrading
 from tasks.base import FleetTask
 from tasks.process import process
 
@@ -34,6 +34,10 @@ def finalize(entity_id: str, job_id: str, generation: int) -> str:
     return finalizing.finalize(process(), entity_id, job_id, generation)
 
 
+def read(entity_id: str, job_id: str) -> str:
+    return reading.read_for(process(), entity_id, job_id)
+
+
 def embed(entity_id: str, job_id: str) -> str:
     return indexing.embed_more(process(), entity_id, job_id)
 
@@ -46,6 +50,7 @@ app.task(dispatch, name=DISPATCH)
 app.task(warm, name=names.WARM)
 app.task(answer, name=names.ANSWER)
 app.task(finalize, name=names.FINALIZE)
+app.task(read, name=READ)
 app.task(embed, name=names.EMBED)
 app.task(regate, name=names.REGATE)
 

@@ -11,13 +11,13 @@ from chartfleet.contracts.jobs import RunPins
 from chartfleet.contracts.prompts import PromptRevision
 from chartfleet.contracts.results import JobKind, Versions
 from chartfleet.contracts.review import RegradePins
-from chartfleet.store import charts, definitions, regrades, uploads, waves
+from chartfleet.store import charts, definitions, regrades, waves
 from chartfleet.store.jobs import JobRow
 from prompts.resolve import resolve
 from runners.core import tracing
 from runners.providers.local import LocalProvider
 from settings.environment import Settings
-from tasks import indexing
+from tasks import indexing, reading
 from tasks.base import SoftLimit
 from tasks.process import Process
 from tasks.surfaces import SURFACES
@@ -42,7 +42,7 @@ def set_up(here: Process, job: JobRow) -> JobRow | None:
         model = config.model.name or prompts[0].model
         here.policy.of(job.entity_id).require(settings.provider, model)
         if job.chart_pins is None:
-            uploads.read_new(here.db, job)
+            reading.read_uploads(here, job)
         chart = job.chart_pins or charts.pins(here.db, job)
         run = RunPins(
             config=config,

@@ -16,6 +16,7 @@ from celery import signals
 from celery.worker import state
 
 from chartfleet import logs, webhooks
+from chartfleet.contracts.queues import READ
 from chartfleet.store import leases, schema
 from runners.core import tracing
 from runners.extensions.loader import load_extensions
@@ -105,7 +106,9 @@ class _Worker:
 
     def _announce(self) -> None:
         """In a prefork worker this runs in the parent, which forks, so it must stay away from SQL."""
-        reconciler.mark_held(self.here, {job_id for name, job_id in self._in_hand() if name != names.EMBED})
+        # These two name a job only to reach its chart.
+        held = {job_id for name, job_id in self._in_hand() if name not in (names.EMBED, READ)}
+        reconciler.mark_held(self.here, held)
         slots.announce(
             self.here, self.name, self.role, self.slots, 0 if self._drain_at else self.here.settings.lease_s
         )

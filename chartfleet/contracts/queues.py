@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 DISPATCH = "chartfleet.dispatch"
+READ = "chartfleet.read"
 
 # Workers poll their queues in sorted order, so a lane's name sets its priority.
 TRANSPORT_OPTIONS = {"queue_order_strategy": "sorted", "priority_steps": [0]}

@@ -121,6 +121,16 @@ def read(connection: sa.Connection, entity_id: str, job_id: str, *, for_update: 
     return JobRow.model_validate(row)
 
 
+def any_pinned(db: Database, owner: Owner) -> Ticket | None:
+    """A job whose answers a change to this chart could make stale."""
+    query = sa.select(jobs.c.id, jobs.c.entity_id, jobs.c.lane, jobs.c.setup_s).where(
+        charts.owned(jobs, owner), jobs.c.chart_pins.is_not(None), jobs.c.kind != JobKind.CHAT
+    )
+    with db.connect() as connection:
+        row = connection.execute(query.limit(1)).first()
+    return Ticket.model_validate(row) if row else None
+
+
 def at_rest(db: Database, entity_id: str, job_id: str) -> bool:
     """Whether the fleet has nothing more to do for it: it has ended, is paused, or is gone."""
     with db.connect() as connection:

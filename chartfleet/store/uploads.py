@@ -93,6 +93,23 @@ def read_new(db: Database, owner: Owner) -> None:
             _finish(connection, owner, read)
 
 
+def reopen_scans(db: Database, owner: Owner) -> None:
+    """Make unread again what a process without the `ocr` extra left unread, if this one has it."""
+    from chartfleet.formats.charts import ocr
+
+    # An upload that named other patients has no bytes left to read.
+    kept = charts.owned(uploads, owner), sa.func.length(uploads.c.content) > 0
+    query = sa.select(uploads.c.batch, uploads.c.skipped).where(*kept, uploads.c.skipped.is_not(None))
+    with db.connect() as connection:
+        rows = connection.execute(query).all()
+    batches = {row.batch for row in rows if any(ocr.could_read_now(each["reason"]) for each in row.skipped)}
+    if batches:
+        with db.transaction(lock=charts.lock(owner)) as connection:
+            connection.execute(
+                sa.update(uploads).where(*kept, uploads.c.batch.in_(batches)).values(read=False)
+            )
+
+
 def remove(db: Database, owner: Owner, name: str) -> bool:
     """Forget a file or part that could not be read, so that results stop listing it."""
     mine = charts.owned(uploads, owner)

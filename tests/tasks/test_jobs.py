@@ -1,12 +1,16 @@
 """A job's path through real workers."""
 
 import datetime as dt
+import io
 import json
+import sys
 import threading
 
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
 from chartfleet import Budget, ChartFile, Conflict, Document
+from chartfleet.formats.charts import ocr
 from tests.support import audit
 from tests.support.fleet import NOTE, WHO, weighs
 from tests.support.provider import (
@@ -271,6 +275,27 @@ def test_a_job_keeps_the_version_it_pinned_and_lists_what_was_not_read(fleet):
     later = fleet.fill().wait(60)
     assert [document.text for document in job.documents().values()] == [NOTE]
     assert later.items[0].citations[0].start == result.items[0].citations[0].start + len("Amended. ")
+
+
+def test_a_late_upload_marks_answers_stale_with_no_other_job(fleet):
+    fleet.client.add_documents(**WHO, documents=[Document(external_id="n", text=NOTE)])
+    job = fleet.fill()
+    assert job.wait(60).items[0].flags == []
+    amended = ChartFile(name="fax.txt", external_id="n", content=NOTE.replace("177", "171").encode())
+    fleet.client.add_documents(**WHO, documents=[amended])
+    assert [flag.reason for flag in until(lambda: job.result().items[0].flags)] == ["stale"]
+
+
+def test_a_worker_reads_a_scan_that_a_backend_without_ocr_could_not(fleet, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    monkeypatch.setattr(ocr, "engine", ocr.engine.__wrapped__)
+    page = Image.new("L", (740, 740), "white")
+    ImageDraw.Draw(page).text((40, 60), "Weight today 177 lb", font=ImageFont.load_default(36))
+    page.save(fax := io.BytesIO(), "PNG")
+    fleet.client.add_documents(**WHO, documents=[ChartFile(name="fax.png", content=fax.getvalue())])
+    assert [each.path for each in fleet.client.chart(**WHO).skipped] == ["fax.png"]
+    result = fleet.fill().wait(180)
+    assert (result.items[0].value, result.unread) == (177, [])
 
 
 def test_set_up_past_setup_s_fails_the_job_with_the_reason(fleet):

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,13 @@ def engine() -> Any:
         return RapidOCR(params={"Global.use_cls": False, "Global.log_level": "critical"})
     except ImportError:
         raise MissingExtra("ocr", "Reading a scanned page or an image") from None
+
+
+def could_read_now(reason: str) -> bool:
+    """Whether a file was listed as unread for want of the extra, and this process has it."""
+    with suppress(MissingExtra):
+        return "needs the 'ocr' extra" in reason and engine() is not None
+    return False
 
 
 def recognise(image: "Image") -> str:

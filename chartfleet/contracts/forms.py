@@ -19,7 +19,9 @@ MAX_COMPARISONS = 200
 
 _VERB = r"(?:please\s+)?(?:check|select|choose|mark|tick|pick|circle)\s+"
 _BOX = r"(?:\s+best)?(?:\s+(?:box|option|answer|response|item|choice))?"
-_THESE = r"of\s+(?:(?:these|the\s+following)(?:\s+(?:boxes|options|choices))?|the\s+(?:boxes|options|choices))"
+_THESE = (
+    r"of\s+(?:(?:these|the\s+following)(?:\s+(?:boxes|options|choices))?|the\s+(?:boxes|options|choices))"
+)
 _AMONG = rf"(?:\s+(?:only|below|{_THESE}|(?:that|which)\s+[^.:;?()\[\]\n]*))*"
 # The phrase must end its clause: "check one foot" and "check one box for each symptom" are other things.
 _ONLY_ONE = re.compile(

@@ -111,14 +111,12 @@ def resume(
         paused = [client.job(entity_id=entity, job_id=each.job_id) for each in reversed(listed)]
         for job in paused:
             job.resume(budget)
-        ended = Counter(display.follow(job).status for job in paused) if wait else Counter()
+        ended = Counter(str(display.follow(job).status) for job in paused if wait)
     if as_json:
         print_json({"resumed": len(paused), **ended})
     else:
-        say(
-            ", ".join([f"Resumed {len(paused)} jobs", *(f"{n} {status}" for status, n in ended.items())])
-            + "."
-        )
+        outcomes = "".join(f", {count} {status}" for status, count in ended.items())
+        say(f"Resumed {len(paused)} jobs{outcomes}.")
     raise typer.Exit(ended.total() > ended[JobStatus.DONE])
 
 

@@ -10,7 +10,7 @@ from chartfleet.contracts.results import ItemResult, JobResult, JobStatus, Statu
 from chartfleet.contracts.review import Change, RegradeStatus, RegradeSummary, Transition
 from chartfleet.contracts.usage import Usage
 from chartfleet.store import jobs as job_store
-from chartfleet.store import regrades, results
+from chartfleet.store import regrades, results, spending
 from chartfleet.store.database import Database
 from chartfleet.store.heads import Asked, good
 from chartfleet.store.regrades import IN_THE_SHADOW, shadow_items
@@ -164,11 +164,5 @@ def _tally(connection: sa.Connection, regrade: Row) -> tuple[dict[str, Any], lis
 
 
 def _spent(connection: sa.Connection, regrade: Row) -> tuple[Usage, float | None]:
-    sums = (
-        sa.func.sum(calls.c[name]).label(name) for name in [*Usage.model_fields, "cost"] if name != "calls"
-    )
-    query = sa.select(sa.func.count().label("calls"), sa.func.count(calls.c.cost).label("priced"), *sums)
-    theirs = calls.c.job_id.in_(sa.select(jobs.c.id).where(regrades.shadows_of(regrade)))
-    row = connection.execute(query.where(theirs)).one()
-    usage = Usage(**{name: getattr(row, name) or 0 for name in Usage.model_fields})
-    return usage, row.cost if row.priced == usage.calls else None
+    shadows = sa.select(jobs.c.id).where(regrades.shadows_of(regrade))
+    return spending.total(connection, calls.c.job_id.in_(shadows))

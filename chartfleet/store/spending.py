@@ -23,9 +23,13 @@ _PATIENT = (
     .with_for_update(read=True, key_share=True)
 )
 _RECORD = sa.insert(calls).values(patient_id=_PATIENT.scalar_subquery()).inline()
-_TOKENS = [
-    sa.func.coalesce(sa.func.sum(calls.c[name]), 0).label(name)
-    for name in ("input_tokens", "cached_tokens", "output_tokens")
+_SUMS = [
+    sa.func.count().label("calls"),
+    *(
+        sa.func.coalesce(sa.func.sum(calls.c[name]), 0).label(name)
+        for name in ("input_tokens", "cached_tokens", "output_tokens")
+    ),
+    sa.case((sa.func.count(calls.c.cost) == sa.func.count(), sa.func.sum(calls.c.cost))).label("cost"),
 ]
 
 
@@ -44,11 +48,14 @@ def record(
         connection.execute(_RECORD, {**row, **used, "model": model, "day": utc_now().date(), "cost": cost})
 
 
+def total(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> tuple[Usage, float | None]:
+    """What these calls used, and their cost if every one has a price."""
+    row = connection.execute(sa.select(*_SUMS).where(*which)).one()
+    return _usage(row), row.cost
+
+
 def of_job(connection: sa.Connection, entity_id: str, job_id: str) -> Usage:
-    query = sa.select(sa.func.count().label("calls"), *_TOKENS)
-    return _usage(
-        connection.execute(query.where(calls.c.entity_id == entity_id, calls.c.job_id == job_id)).one()
-    )
+    return total(connection, calls.c.entity_id == entity_id, calls.c.job_id == job_id)[0]
 
 
 def report(
@@ -59,8 +66,7 @@ def report(
             f"by: cannot group by {min(unknown)!r}; choose from entity, {', '.join(GROUPS)}", field="by"
         )
     keys = [calls.c.entity_id, *(column for name, column in GROUPS.items() if name in by)]
-    cost = sa.case((sa.func.count(calls.c.cost) == sa.func.count(), sa.func.sum(calls.c.cost))).label("cost")
-    query = sa.select(*keys, sa.func.count().label("calls"), *_TOKENS, cost).where(
+    query = sa.select(*keys, *_SUMS).where(
         calls.c.entity_id == entity_id, calls.c.day.between(since or dt.date.min, until or dt.date.max)
     )
     with db.connect() as connection:

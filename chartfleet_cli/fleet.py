@@ -13,7 +13,7 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import IO
 
 from chartfleet.client import Client
@@ -50,6 +50,11 @@ def connected() -> Iterator[Client]:
         fleet = stack.enter_context(_Processes())
         url = fleet.start(name, settings)
         yield stack.enter_context(Client(broker_url=url, fleet=name))
+
+
+def client_for(wait: bool) -> AbstractContextManager[Client]:
+    """Only a command that waits needs a fleet, which may be a private one."""
+    return connected() if wait else Client()
 
 
 def fetch_models(settings: Settings) -> None:

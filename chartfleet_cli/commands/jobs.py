@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +15,6 @@ from chartfleet_cli.options import JobId
 from chartfleet_cli.output import AsJson, Entity, console, plain, print_json, say
 
 if TYPE_CHECKING:
-    from chartfleet.client import Client
     from chartfleet.job import Job
 
 app = typer.Typer()
@@ -103,10 +101,12 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with a paused job. Give `all` for every paused job of the entity."""
+    from chartfleet_cli.fleet import client_for
+
     budget = options.budget(max_tokens, max_cost)
     if job_id != "all":
         return _steer(entity, job_id, lambda job: job.resume(budget), wait, as_json)
-    with _client(wait) as client:
+    with client_for(wait) as client:
         listed = client.jobs(entity_id=entity, status=JobStatus.PAUSED, limit=1_000_000)
         paused = [client.job(entity_id=entity, job_id=each.job_id) for each in reversed(listed)]
         for job in paused:
@@ -128,15 +128,10 @@ def retry(
     _steer(entity, job_id, lambda job: job.retry(), wait, as_json)
 
 
-def _client(wait: bool) -> AbstractContextManager["Client"]:
-    """Waiting needs a fleet, which may be a private one."""
-    from chartfleet_cli.fleet import connected
-
-    return connected() if wait else chartfleet.Client()
-
-
 def _steer(entity: str, job_id: str, act: Callable[["Job"], None], wait: bool, as_json: bool) -> None:
-    with _client(wait) as client:
+    from chartfleet_cli.fleet import client_for
+
+    with client_for(wait) as client:
         job = client.job(entity_id=entity, job_id=job_id)
         act(job)
         found = display.follow(job) if wait else job.result()

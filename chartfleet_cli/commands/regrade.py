@@ -18,7 +18,6 @@ from chartfleet_cli import regrade_display as display
 from chartfleet_cli.output import AsJson, Entity, say
 
 if TYPE_CHECKING:
-    from chartfleet.client import Client
     from chartfleet.regrade import Regrade
     from chartfleet.regrading import RegradeOptions
 
@@ -74,6 +73,8 @@ def start(
     as_json: AsJson = False,
 ) -> None:
     """Re-grade stored answers in the shadow. Nothing current changes until `regrade promote`."""
+    from chartfleet_cli.fleet import client_for
+
     if ctx.invoked_subcommand:
         # A selection here would pass for one that narrows the subcommand.
         if any(value for name, value in ctx.params.items() if name not in ("entity", "as_json")):
@@ -104,7 +105,7 @@ def start(
         "seed": seed,
         "budget": options.budget(max_tokens, max_cost),
     }
-    with _client(wait and not dry_run) as client:
+    with client_for(wait and not dry_run) as client:
         if dry_run:
             display.estimate(
                 client.estimate_regrade(entity_id=entity, mode=mode or Mode.FULL, **asked), as_json
@@ -210,16 +211,10 @@ def cancel(
 
 
 @contextmanager
-def _client(with_fleet: bool) -> Iterator["Client"]:
-    from chartfleet_cli.fleet import connected
-
-    with connected() if with_fleet else chartfleet.Client() as client:
-        yield client
-
-
-@contextmanager
 def _regrade(entity: str, regrade_id: str, *, with_fleet: bool = False) -> Iterator["Regrade"]:
-    with _client(with_fleet) as client:
+    from chartfleet_cli.fleet import client_for
+
+    with client_for(with_fleet) as client:
         yield client.get_regrade(entity_id=entity, regrade_id=regrade_id)
 
 

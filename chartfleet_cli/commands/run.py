@@ -79,13 +79,12 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Queue a form or questions for a stored chart, and print the job's id."""
-    from chartfleet.client import Client
-    from chartfleet_cli.fleet import connected
+    from chartfleet_cli.fleet import client_for
 
     definition = _definition(form, questions, value_set)
     given = options.job_options(sets, episode, as_of, date, chart_complete)
     given.update({"idempotency_key": key, "bulk": bulk, "budget": options.budget(max_tokens, max_cost)})
-    with connected() if wait else Client() as client:
+    with client_for(wait) as client:
         job = _submit(client, entity, patient, definition, given)
         if wait and key and job.result().status is not JobStatus.PAUSED:
             # The key may name a job of a fleet that is not running. One that has ended needs none.

@@ -12,11 +12,10 @@ import contextlib
 import statistics
 import tempfile
 
-import psutil
 import sqlalchemy as sa
 
 from benchmarks.regrade import PAGE_MS, seed
-from benchmarks.rig import report
+from benchmarks.rig import family_cpu_s, report
 from chartfleet.store import review_tables, tables
 from chartfleet.store.database import Database
 from tests.support.api import start_server
@@ -49,19 +48,11 @@ def multiply(db: Database, copies: int) -> None:
         connection.exec_driver_sql("ANALYZE")
 
 
-def cpu_ms(parents: list[psutil.Process]) -> float:
-    spent = 0.0
-    for process in (each for parent in parents for each in (parent, *parent.children())):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            spent += sum(process.cpu_times()[:4])
-    return 1000 * spent
-
-
-def measure(tab: Tab, servers: list[psutil.Process], name: str, path: str, shows: str) -> bool:
+def measure(tab: Tab, servers: list[int], name: str, path: str, shows: str) -> bool:
     """`shows` is an XPath that the page must match, so that an error is never what is timed."""
-    before = cpu_ms(servers)
+    before = family_cpu_s(servers)
     pages = [tab.get(f"/review{path}") for _ in range(REPEATS)]
-    cpu = (cpu_ms(servers) - before) / REPEATS
+    cpu = 1000 * (family_cpu_s(servers) - before) / REPEATS
     assert all(page.status_code == 200 and page.tree.xpath(shows) for page in pages), name
     spent = [1000 * page.elapsed.total_seconds() for page in pages]
     median = statistics.median(spent)
@@ -90,8 +81,7 @@ def main() -> None:
         patient_id = f"{job.patient_id}-{copies}"
         fleet = Fleet(stack, stack.enter_context(tempfile.TemporaryDirectory()), url)
         served = start_server(fleet.spawn)
-        postmaster = int((postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
-        servers = [psutil.Process(served.process.pid), psutil.Process(postmaster)]
+        servers = [served.process.pid, postgres.pid]
         tab = stack.enter_context(Tab(served.url))
         tab.sign_in(desk.db)
         [(stored,)] = fleet.rows("SELECT count(*) FROM answers")

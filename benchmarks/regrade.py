@@ -8,7 +8,6 @@ quote in ten has a slip, so that it takes the fuzzy path. The drafts are written
 
 import argparse
 import contextlib
-import os
 import random
 import statistics
 import tempfile
@@ -16,10 +15,10 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import sqlalchemy as sa
 
+from benchmarks.rig import family_cpu_s
 from chartfleet import Document
 from chartfleet.contracts.drafts import Drafted, FieldDraft, Submission
 from chartfleet.contracts.evidence import Quote
@@ -71,15 +70,8 @@ def fill(desk: Desk, like: JobRow, count: int) -> None:
         answers.finish(desk.db, desk.pin(desk.submit(form, patient_id=f"q{patient}").id), graded)
 
 
-def cpu_s(parents: set[int]) -> float:
-    """The CPU time of this process, and of those processes and their children."""
-    ticks = 0
-    for path in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError):
-            stat = path.read_text().rpartition(")")[2].split()
-            if parents & {int(path.parent.name), int(stat[1]), int(stat[2])}:
-                ticks += sum(map(int, stat[11:15]))
-    return time.process_time() + ticks / os.sysconf("SC_CLK_TCK")
+def cpu_s(pids: set[int]) -> float:
+    return time.process_time() + family_cpu_s(pids)
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -151,8 +143,7 @@ def main() -> None:
             job = seed(desk, patient, given.fields)
         with contextlib.ExitStack() as workers:
             fleet = Fleet(workers, workers.enter_context(tempfile.TemporaryDirectory()), url).start()
-            postmaster = int((postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
-            met = regate(desk, count, {postmaster, fleet.items.process.pid, fleet.control.process.pid})
+            met = regate(desk, count, {postgres.pid, fleet.items.process.pid, fleet.control.process.pid})
         memory(desk, count)
         fill(desk, job, given.stored - count)
         met &= lists(desk, job, max(count, given.stored))

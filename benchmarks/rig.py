@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 from urllib.request import urlopen
@@ -109,6 +109,16 @@ def rig(item_workers: int = 1, control_workers: int = 1, **env: str) -> Iterator
         for job in [made.fill(8) for _ in range(4)]:
             all_right(job)
         yield made
+
+
+def family_cpu_s(pids: Iterable[int]) -> float:
+    """The CPU time of these processes and their children, ended ones included."""
+    spent = 0.0
+    for parent in map(psutil.Process, pids):
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                spent += sum(process.cpu_times()[:4])
+    return spent
 
 
 def all_right(job: Job) -> None:

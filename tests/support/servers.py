@@ -84,6 +84,10 @@ class Postgres:
         self._run("pg_ctl", "start", "-w", "-l", str(self.folder / "log"), "-o", self._options)
         return self
 
+    @property
+    def pid(self):
+        return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def stop(self, mode="fast"):
         self._run("pg_ctl", "stop", "-w", "-m", mode)
 
